@@ -1,0 +1,18 @@
+/* Ferry: computing on any OpenCL device. Include this header; it brings in one header per topic. */
+#ifndef FERRY_FERRY_H
+#define FERRY_FERRY_H
+
+#include <ferry/argument.h>
+#include <ferry/array.h>
+#include <ferry/cache.h>
+#include <ferry/copy.h>
+#include <ferry/device.h>
+#include <ferry/memory.h>
+#include <ferry/program.h>
+#include <ferry/queue.h>
+#include <ferry/run.h>
+#include <ferry/status.h>
+#include <ferry/type.h>
+#include <ferry/version.h>
+
+#endif
