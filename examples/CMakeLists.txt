@@ -1,0 +1,5 @@
+foreach(example first resident)
+  add_executable(example_${example} ${example}.c)
+  target_link_libraries(example_${example} PRIVATE Ferry::ferry)
+  target_compile_options(example_${example} PRIVATE -Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+endforeach()

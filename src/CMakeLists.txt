@@ -1,0 +1,37 @@
+ferry_need(FERRY_OPENCL_INCLUDE HEADER CL/cl_icd.h opencl-c-headers)
+ferry_need(FERRY_XXHASH_INCLUDE HEADER xxhash.h libxxhash-dev)
+
+# What it takes to include the library's own headers.
+add_library(ferry_internal INTERFACE)
+target_include_directories(ferry_internal INTERFACE . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(ferry_internal SYSTEM INTERFACE
+  ${FERRY_OPENCL_INCLUDE} ${FERRY_XXHASH_INCLUDE})
+target_compile_definitions(ferry_internal INTERFACE _GNU_SOURCE)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cl)
+add_library(ferry_objects OBJECT ${sources})
+ferry_embed(ferry_objects ${kernels})
+ferry_strict(ferry_objects)
+target_link_libraries(ferry_objects PRIVATE ferry_internal)
+target_compile_options(ferry_objects PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+set_target_properties(ferry_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(ferry SHARED $<TARGET_OBJECTS:ferry_objects>)
+add_library(ferry_static STATIC $<TARGET_OBJECTS:ferry_objects>)
+foreach(library ferry ferry_static)
+  add_library(Ferry::${library} ALIAS ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME ferry)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+
+# nodelete: helper threads and the fork handler outlive a dlclose.
+set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(UNIX AND NOT APPLE)
+  target_link_options(ferry PRIVATE
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:-z,nodelete")
+endif()

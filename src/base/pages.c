@@ -1,0 +1,69 @@
+#include "base/pages.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+void *fy_pages_allocate(size_t size) {
+    void *pages = NULL;
+    if (posix_memalign(&pages, size >= HUGE_PAGE ? HUGE_PAGE : PAGE, size)) return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGE) madvise(pages, size, MADV_HUGEPAGE);
+#endif
+    return pages;
+}
+
+void fy_pages_free(void *pages) {
+    free(pages);
+}
+
+#ifdef __SSE2__
+
+#include <emmintrin.h>
+
+/* The hardware prefetcher stops at the end of each page. Reading four pages side by side keeps four
+ * of its streams going, and so more loads in flight. */
+enum { STREAMS = 4, GROUP = STREAMS * PAGE, LOOKAHEAD = 4 * LINE };
+
+static inline void stream_line(char *to, const char *from) {
+    for (int i = 0; i < LINE; i += 16)
+        _mm_stream_si128((void *)(to + i), _mm_loadu_si128((const void *)(from + i)));
+}
+
+static void stream_group(char *to, const char *from) {
+    for (size_t line = 0; line < PAGE; line += LINE) {
+        for (size_t at = line; at < GROUP; at += PAGE) {
+            _mm_prefetch(from + at + LOOKAHEAD, _MM_HINT_T0);
+            stream_line(to + at, from + at);
+        }
+    }
+}
+
+void fy_stream_copy(void *destination, const void *source, size_t size) {
+    char *to = destination;
+    const char *from = source;
+    if (size < PAGE) {
+        memcpy(to, from, size);
+        return;
+    }
+
+    size_t done = -(uintptr_t)to % LINE;
+    memcpy(to, from, done);
+    for (; size - done >= GROUP; done += GROUP)
+        stream_group(to + done, from + done);
+    for (; size - done >= LINE; done += LINE)
+        stream_line(to + done, from + done);
+    memcpy(to + done, from + done, size - done);
+    _mm_sfence();
+}
+
+#else
+
+void fy_stream_copy(void *destination, const void *source, size_t size) {
+    memcpy(destination, source, size);
+}
+
+#endif

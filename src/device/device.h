@@ -1,0 +1,52 @@
+/* What Ferry knows about a device beyond its public description. */
+#ifndef FY_DEVICE_DEVICE_H
+#define FY_DEVICE_DEVICE_H
+
+#include "driver/driver.h"
+
+#include <ferry/device.h>
+
+#define FY_PERSISTENT_MEMORY_AMD ((cl_mem_flags)1 << 6)
+
+typedef struct fy_quirks {
+    /* The driver's own waits burn a core, so Ferry polls and sleeps. */
+    bool waits_spin;
+    /* Commands start without clFlush, which would add a fifth to each launch. */
+    bool starts_unflushed;
+    /* Memory is taken at a buffer's first use, so a shortage would show there. */
+    bool allocates_lazily;
+    /* A kernel's work-group limit reads 256 and local memory 48 KiB, whatever really fits. */
+    bool understates_limits;
+    /* Global sizes, offsets and group counts are held in 31 bits, and wrap without an error. */
+    bool narrow_ids;
+    /* Has AMD's flag for device memory that the host can write. */
+    bool persistent_memory;
+} fy_quirks;
+
+typedef struct fy_device {
+    ferry_device about; /* first, so that the two pointers convert */
+    cl_device_id id;
+    fy_platform platform;
+    const char *platform_version;
+    fy_quirks quirks;
+    uint32_t address_bits;
+    struct fy_context *context; /* while it is open; see context.c */
+} fy_device;
+
+static inline const fy_device *fy_device_of(const ferry_device *device) {
+    return (const fy_device *)device;
+}
+
+/* Whether kernels run on the host's own processors, so that host memory serves as it is. */
+static inline bool fy_is_host(const fy_device *device) {
+    return device->about.kind == FERRY_DEVICE_CPU;
+}
+
+/* Fills in `device` from its id and platform fields. If it is unusable, says why in `notes`
+ * instead. */
+bool fy_device_describe(fy_device *device, fy_text *notes);
+
+/* The usable devices, found once. */
+ferry_status fy_devices(fy_device **devices, size_t *count);
+
+#endif

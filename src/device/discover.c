@@ -1,0 +1,90 @@
+/* The process's list of devices. */
+#include "base/settings.h"
+#include "base/thread.h"
+#include "device/device.h"
+
+#include <stdlib.h>
+
+enum { MOST_DEVICES = 128 };
+
+static fy_mutex lock = FY_MUTEX_INIT;
+static fy_device found[MOST_DEVICES];
+static size_t found_count;
+
+static cl_int query(const void *subject, cl_uint what, size_t size, void *value, size_t *size_out) {
+    return fy_cl.GetPlatformInfo(((const fy_platform *)subject)->id, what, size, value, size_out);
+}
+
+/* A platform that fails costs a note, and the search goes on. */
+static void add_devices(fy_platform platform, fy_text *notes) {
+    cl_device_id ids[MOST_DEVICES];
+    cl_uint count = 0;
+    char *name = NULL;
+    char *version = NULL;
+    size_t found_before = found_count;
+
+    cl_int error = fy_query_string(query, &platform, CL_PLATFORM_NAME, &name);
+    if (!error) error = fy_query_string(query, &platform, CL_PLATFORM_VERSION, &version);
+    if (!error)
+        error = fy_cl.GetDeviceIDs(platform.id, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+    if (error || !count) {
+        fy_text_print(notes, "  %s: lists no device: %s\n", name ? name : "a platform",
+                      fy_error_name(error ? error : CL_DEVICE_NOT_FOUND).text);
+        count = 0;
+    }
+
+    for (cl_uint i = 0; i < count && i < MOST_DEVICES && found_count < MOST_DEVICES; i++) {
+        fy_device device = {
+            .about = {.index = found_count, .platform = name},
+            .id = ids[i],
+            .platform = platform,
+            .platform_version = version,
+        };
+        if (fy_device_describe(&device, notes)) found[found_count++] = device;
+    }
+    if (found_count > found_before) return;
+    free(name);
+    free(version);
+}
+
+static ferry_status discover(void) {
+    fy_platform platforms[FY_MOST_PLATFORMS];
+    fy_text notes = {0};
+    ferry_status status = FERRY_OK;
+
+    const char *only = fy_environment("FERRY_OPENCL_LIBRARY");
+    size_t count = fy_driver_load(only, platforms, &notes);
+    for (size_t i = 0; i < count; i++)
+        add_devices(platforms[i], &notes);
+
+    if (!found_count)
+        status = fy_fail(FERRY_ERROR_NO_DEVICE,
+                         "no OpenCL device was found. Ferry looked at%s:\n%s"
+                         "Install your GPU's OpenCL driver or, to run on the CPU, PoCL (Debian and "
+                         "Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd). PoCL shows no "
+                         "device when it cannot create its cache folder; POCL_CACHE_DIR sets that.",
+                         only ? " FERRY_OPENCL_LIBRARY alone" : "", fy_text_string(&notes));
+    fy_text_free(&notes);
+    return status;
+}
+
+ferry_status fy_devices(fy_device **devices, size_t *count) {
+    ferry_status status = fy_check_process();
+    if (status) return status;
+
+    fy_lock(&lock);
+    if (!found_count) status = discover();
+    *devices = found;
+    *count = found_count;
+    fy_unlock(&lock);
+    return status;
+}
+
+ferry_status ferry_device_count(size_t *count) {
+    fy_device *devices = NULL;
+
+    if (count) *count = 0;
+    ferry_status status = fy_require(count);
+    if (!status) status = fy_devices(&devices, count);
+    return fy_within(status, __func__);
+}

@@ -1,0 +1,86 @@
+#include "device/timeline.h"
+
+#include "base/clock.h"
+
+#include <stdlib.h>
+
+ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
+                                fy_timeline **result) {
+    fy_timeline *timeline = calloc(1, sizeof *timeline);
+    if (!timeline) return fy_no_host_memory();
+
+    cl_int error = CL_SUCCESS;
+    timeline->handle = fy_cl.CreateCommandQueue(context, device->id,
+                                                timing ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
+    if (error) {
+        free(timeline);
+        return fy_check(error, "clCreateCommandQueue");
+    }
+    timeline->device = device;
+    timeline->context = context;
+    timeline->timing = timing;
+    *result = fy_timeline_retain(timeline);
+    return FERRY_OK;
+}
+
+fy_timeline *fy_timeline_retain(fy_timeline *timeline) {
+    fy_retain(&timeline->references);
+    return timeline;
+}
+
+void fy_timeline_release(fy_timeline *timeline) {
+    if (!timeline || !fy_drop(&timeline->references)) return;
+    fy_cl.ReleaseCommandQueue(timeline->handle);
+    free(timeline);
+}
+
+void fy_timeline_advance(fy_timeline *timeline, uint64_t ticket) {
+    uint64_t seen = atomic_load(&timeline->completed);
+    while (seen < ticket && !atomic_compare_exchange_weak(&timeline->completed, &seen, ticket)) {}
+}
+
+ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char *function) {
+    if (result) return fy_check(result, function);
+    atomic_fetch_add(&timeline->submitted, 1);
+    if (timeline->device->quirks.starts_unflushed) return FERRY_OK;
+    return FY_CALL(Flush, timeline->handle);
+}
+
+ferry_status fy_timeline_follow(fy_timeline *timeline, fy_timeline *other) {
+    cl_event marker = NULL;
+
+    ferry_status status = FY_CALL(EnqueueMarkerWithWaitList, other->handle, 0, NULL, &marker);
+    if (status) return status;
+    status = FY_CALL(Flush, other->handle);
+    if (!status) status = FY_SUBMIT(timeline, EnqueueBarrierWithWaitList, 1, &marker, NULL);
+    fy_cl.ReleaseEvent(marker);
+    return status;
+}
+
+cl_int fy_command_state(cl_event command) {
+    cl_int state = CL_COMPLETE;
+    cl_int error =
+        fy_cl.GetEventInfo(command, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return error ? error : state;
+}
+
+cl_int fy_command_await(const fy_timeline *timeline, cl_event command) {
+    const fy_quirks *quirks = &timeline->device->quirks;
+    cl_int state = CL_SUCCESS;
+
+    if (!quirks->waits_spin) {
+        cl_int error = fy_cl.WaitForEvents(1, &command);
+        state = fy_command_state(command);
+        if (state >= 0) state = error;
+    } else {
+        fy_pacer pacer = {0};
+        if (!quirks->starts_unflushed) state = fy_cl.Flush(timeline->handle);
+        while (state >= 0 && (state = fy_command_state(command)) > 0)
+            fy_pace(&pacer);
+    }
+
+    /* The error may be the question's and not the command's, which could then still be running on
+     * memory that the caller is about to reuse. */
+    if (state < 0) fy_cl.Finish(timeline->handle);
+    return state;
+}

@@ -1,0 +1,73 @@
+/* A driver's queue, and how far its work is known to have got.
+ *
+ * An event costs microseconds, so commands carry none. Each submission takes a ticket instead, and
+ * each wait moves `completed` up to the tickets that it covered. Memory notes the ticket of its
+ * last use, and so knows when it is free. A timeline outlives its ferry_queue for as long as such
+ * notes or events point to it. */
+#ifndef FY_DEVICE_TIMELINE_H
+#define FY_DEVICE_TIMELINE_H
+
+#include "base/thread.h"
+#include "device/device.h"
+
+typedef struct fy_failure {
+    cl_int error;   /* CL_SUCCESS: none */
+    bool inherited; /* it happened on another queue, which this one waited for */
+    const fy_device *device;
+} fy_failure;
+
+typedef struct fy_timeline {
+    fy_references references;
+    const fy_device *device;
+    cl_context context;
+    cl_command_queue handle;
+    bool timing;
+
+    _Atomic uint64_t submitted;
+    _Atomic uint64_t completed;
+
+    /* The ledger's; see ledger.h. */
+    atomic_bool failed;
+    fy_failure failure;
+    struct ferry_event *pending;
+    _Atomic uint64_t waits_added;
+    _Atomic uint64_t waits_settled;
+} fy_timeline;
+
+ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
+                                fy_timeline **timeline);
+fy_timeline *fy_timeline_retain(fy_timeline *timeline);
+void fy_timeline_release(fy_timeline *timeline);
+
+/* Covers everything that was submitted before this call. */
+static inline uint64_t fy_timeline_ticket(const fy_timeline *timeline) {
+    return atomic_load(&timeline->submitted);
+}
+
+static inline bool fy_timeline_reached(const fy_timeline *timeline, uint64_t ticket) {
+    return atomic_load(&timeline->completed) >= ticket;
+}
+
+static inline bool fy_timeline_idle(const fy_timeline *timeline) {
+    return fy_timeline_reached(timeline, fy_timeline_ticket(timeline));
+}
+
+void fy_timeline_advance(fy_timeline *timeline, uint64_t ticket);
+
+/* Call with the result of every enqueue that nobody waits for on the spot. If it succeeded, this
+ * takes a ticket and makes sure that the command starts. */
+ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char *function);
+
+#define FY_SUBMIT(timeline, name, ...)                                                             \
+    fy_timeline_submit((timeline), fy_cl.name((timeline)->handle, __VA_ARGS__), "cl" #name)
+
+/* Makes the timeline's later work follow everything now in another one of the same context. */
+ferry_status fy_timeline_follow(fy_timeline *timeline, fy_timeline *other);
+
+/* A command's state: CL_COMPLETE, above that while it is under way, or an error. */
+cl_int fy_command_state(cl_event command);
+
+/* Waits for a command, sleeping if that takes long, and gives its final state. */
+cl_int fy_command_await(const fy_timeline *timeline, cl_event command);
+
+#endif

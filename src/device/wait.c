@@ -1,0 +1,37 @@
+#include "device/wait.h"
+
+#include "device/ledger.h"
+
+static void arrive(fy_timeline *timeline, fy_point point, cl_int state) {
+    fy_ledger_settle(timeline, point.waits);
+    if (state < 0) fy_ledger_fail(timeline, state);
+    fy_timeline_advance(timeline, point.ticket);
+}
+
+static cl_int await_and_release(const fy_timeline *timeline, cl_event command) {
+    cl_int state = fy_command_await(timeline, command);
+    fy_cl.ReleaseEvent(command);
+    return state;
+}
+
+void fy_timeline_drain(fy_timeline *timeline) {
+    fy_point point = fy_timeline_point(timeline);
+    cl_int state = CL_COMPLETE;
+
+    if (!fy_timeline_reached(timeline, point.ticket)) {
+        cl_event marker = NULL;
+        bool marked = !fy_cl.EnqueueMarkerWithWaitList(timeline->handle, 0, NULL, &marker);
+        state = marked ? await_and_release(timeline, marker) : fy_cl.Finish(timeline->handle);
+    }
+    arrive(timeline, point, state);
+}
+
+ferry_status fy_timeline_wait(fy_timeline *timeline) {
+    fy_timeline_drain(timeline);
+    return fy_ledger_report(timeline);
+}
+
+ferry_status fy_timeline_wait_for(fy_timeline *timeline, fy_point point, cl_event command) {
+    arrive(timeline, point, await_and_release(timeline, command));
+    return fy_ledger_report(timeline);
+}

@@ -1,0 +1,11 @@
+/* What the command's benchmarks may reach beyond the public headers. Not installed, and not stable.
+ */
+#ifndef FY_INTERNAL_H
+#define FY_INTERNAL_H
+
+#include "base/checked.h"
+#include "base/settings.h"
+#include "device/queue.h"
+#include "driver/driver.h"
+
+#endif

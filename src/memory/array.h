@@ -1,0 +1,59 @@
+/* The geometry of arrays. Every size is worked out, and checked for overflow, in fy_array_measure.
+ */
+#ifndef FY_MEMORY_ARRAY_H
+#define FY_MEMORY_ARRAY_H
+
+#include "memory/type.h"
+
+#include <ferry/array.h>
+
+/* A valid array's `state`. */
+enum { FY_BORROWS = 0, FY_OWNS = 1 };
+
+/* An invalid array's `state`. The numbers for its message are in `shape`. */
+typedef enum fy_flaw {
+    FY_FLAW_UNSET,
+    FY_FLAW_CORRUPT,
+    FY_FLAW_TYPE,
+    FY_FLAW_NDIM,
+    FY_FLAW_LENGTH,
+    FY_FLAW_TOO_LARGE,
+    FY_FLAW_NULL,
+    FY_FLAW_ACCESS,
+    FY_FLAW_AXIS,
+    FY_FLAW_SLICE,
+    FY_FLAW_STEP,
+    FY_FLAW_INDEX,
+    FY_FLAW_ORDER,
+    FY_FLAW_RESHAPE_COUNT,
+    FY_FLAW_RESHAPE_STRIDES,
+    FY_FLAW_BROADCAST,
+    FY_FLAW_RETYPE
+} fy_flaw;
+
+#define FY_FLAWED(flaw, ...) ((ferry_array){.state = (flaw), .shape = {__VA_ARGS__}})
+
+typedef struct fy_extent {
+    int64_t count;
+    int64_t bytes; /* of the elements alone */
+    int64_t low;   /* the lowest byte, from the first element: zero or less */
+    int64_t high;  /* one past the highest byte */
+    bool contiguous;
+} fy_extent;
+
+/* False for an invalid array, and then `*flawed` says why. */
+bool fy_array_measure(const ferry_array *array, fy_extent *extent, ferry_array *flawed);
+
+/* The same with a status and a message. */
+ferry_status fy_array_validate(const ferry_array *array, fy_extent *extent);
+
+/* A C-contiguous array with no memory yet, or an invalid one. */
+ferry_array fy_array_layout(ferry_type type, ferry_shape shape, ferry_place place);
+
+/* Moves the first element. */
+void fy_array_shift(ferry_array *array, int64_t bytes);
+
+/* "f32[3, 4]" */
+fy_phrase fy_array_phrase(const ferry_array *array);
+
+#endif

@@ -1,0 +1,78 @@
+#include "memory/block.h"
+
+#include "device/wait.h"
+
+#include <stdlib.h>
+
+fy_mutex fy_memory_lock = FY_MUTEX_INIT;
+
+static fy_use *find_use(const fy_block *block, const fy_timeline *timeline) {
+    for (size_t i = 0; i < block->use_count; i++) {
+        if (block->uses[i].timeline == timeline) return &block->uses[i];
+    }
+    return NULL;
+}
+
+static void forget_finished_uses(fy_block *block) {
+    size_t kept = 0;
+
+    for (size_t i = 0; i < block->use_count; i++) {
+        fy_use use = block->uses[i];
+        if (fy_timeline_reached(use.timeline, use.ticket)) fy_timeline_release(use.timeline);
+        else block->uses[kept++] = use;
+    }
+    block->use_count = kept;
+}
+
+ferry_status fy_block_begin_use(fy_block *block, fy_timeline *timeline) {
+    if (find_use(block, timeline)) return FERRY_OK;
+
+    /* Another call under way has an entry that it has not stamped yet. */
+    if (block->holders == 1) forget_finished_uses(block);
+    if (block->use_count == block->use_room) {
+        fy_use *uses = realloc(block->uses, (block->use_room + 2) * sizeof *uses);
+        if (!uses) return fy_no_host_memory();
+        block->uses = uses;
+        block->use_room += 2;
+    }
+
+    for (size_t i = 0; i < block->use_count; i++) {
+        const fy_use *use = &block->uses[i];
+        if (fy_timeline_reached(use->timeline, use->inherited)) continue;
+        ferry_status status = fy_timeline_follow(timeline, use->timeline);
+        if (status) return status;
+    }
+    block->uses[block->use_count++] = (fy_use){.timeline = fy_timeline_retain(timeline)};
+    return FERRY_OK;
+}
+
+void fy_block_end_use(fy_block *block, const fy_timeline *timeline) {
+    fy_use *use = find_use(block, timeline);
+    if (use) use->ticket = fy_timeline_ticket(timeline);
+}
+
+bool fy_block_is_quiet(const fy_block *block, const fy_timeline *except) {
+    for (size_t i = 0; i < block->use_count; i++) {
+        const fy_use *use = &block->uses[i];
+        if (use->timeline != except && !fy_timeline_reached(use->timeline, use->ticket))
+            return false;
+    }
+    return true;
+}
+
+void fy_block_renew(fy_block *block) {
+    forget_finished_uses(block);
+    for (size_t i = 0; i < block->use_count; i++)
+        block->uses[i].inherited = block->uses[i].ticket;
+}
+
+void fy_block_destroy(fy_block *block) {
+    for (size_t i = 0; i < block->use_count; i++) {
+        const fy_use *use = &block->uses[i];
+        if (!fy_timeline_reached(use->timeline, use->ticket)) fy_timeline_drain(use->timeline);
+        fy_timeline_release(use->timeline);
+    }
+    fy_storage_destroy(block->context, &block->storage);
+    free(block->uses);
+    free(block);
+}

@@ -1,0 +1,47 @@
+/* An operand: an array that a call has checked, and whose memory it holds until it is closed. */
+#ifndef FY_MEMORY_OPERAND_H
+#define FY_MEMORY_OPERAND_H
+
+#include "memory/array.h"
+#include "memory/pool.h"
+
+typedef struct fy_operand {
+    ferry_array array;
+    fy_extent extent;
+    fy_block *block; /* NULL for ordinary host memory */
+} fy_operand;
+
+/* Takes an array of any device. On failure there is nothing to close, but closing is harmless. */
+ferry_status fy_operand_open(ferry_queue *queue, const ferry_array *array, fy_operand *operand);
+
+/* A contiguous device array for this call alone. Close it once its work is queued. */
+ferry_status fy_operand_temporary(ferry_queue *queue, ferry_type type, ferry_shape shape,
+                                  fy_operand *operand);
+
+/* A temporary with the type, shape and strides of `model`. */
+ferry_status fy_operand_twin(ferry_queue *queue, const fy_operand *model, fy_operand *operand);
+
+void fy_operand_close(ferry_queue *queue, fy_operand *operand);
+
+/* A valid view of an open operand's array. It borrows the hold, and is not closed. */
+fy_operand fy_operand_view(const fy_operand *operand, ferry_array view);
+
+/* All bytes from the operand's lowest to its highest, gaps included, as such a view. */
+fy_operand fy_operand_span(const fy_operand *operand);
+
+static inline bool fy_on_device(const fy_operand *operand) {
+    return operand->array.place == FERRY_PLACE_DEVICE;
+}
+
+static inline bool fy_is_foreign(const ferry_queue *queue, const fy_operand *operand) {
+    return operand->block && operand->block->context != queue->context;
+}
+
+static inline cl_mem fy_buffer_of(const fy_operand *operand) {
+    return operand->block->storage.buffer;
+}
+
+/* Fails if the operand cannot take a copy's or fill's result. */
+ferry_status fy_operand_check_writable(const fy_operand *operand);
+
+#endif

@@ -1,0 +1,20 @@
+/* A context's pool of blocks. Drivers take a third of a millisecond to make a buffer, and NVIDIA's
+ * stalls until the device is idle to release one, so freed blocks are kept for reuse. */
+#ifndef FY_MEMORY_POOL_H
+#define FY_MEMORY_POOL_H
+
+#include "device/queue.h"
+#include "memory/block.h"
+
+/* A block of at least `size` bytes, with the caller as its one holder.
+ *
+ * A cached block may still be in use by queued work. It is handed out only if that work is on this
+ * same queue and only the device can touch it; fy_block_begin_use then keeps other queues behind.
+ */
+ferry_status fy_pool_take(ferry_queue *queue, fy_storage_kind kind, int64_t size, fy_block **block);
+
+/* Ends one hold, by a call on `timeline` or, if that is NULL, by the owner. After the last, the
+ * block returns to the cache. */
+void fy_pool_let_go(fy_block *block, const fy_timeline *timeline);
+
+#endif

@@ -1,0 +1,71 @@
+#include "memory/storage.h"
+
+#include "base/pages.h"
+
+fy_storage_kind fy_storage_kind_for(const fy_device *device, ferry_place place, ferry_access access,
+                                    bool host_visible) {
+    fy_storage_kind kind = {place, CL_MEM_READ_WRITE};
+    if (place == FERRY_PLACE_PINNED) return kind;
+
+    if (access == FERRY_READ_ONLY) kind.flags = CL_MEM_READ_ONLY;
+    if (access == FERRY_WRITE_ONLY) kind.flags = CL_MEM_WRITE_ONLY;
+    if (host_visible)
+        kind.flags |=
+            device->quirks.persistent_memory ? FY_PERSISTENT_MEMORY_AMD : CL_MEM_ALLOC_HOST_PTR;
+    return kind;
+}
+
+static cl_int create_device(fy_context *context, fy_storage *storage) {
+    cl_int error = CL_SUCCESS;
+
+    storage->buffer = fy_cl.CreateBuffer(context->handle, storage->kind.flags,
+                                         (size_t)storage->size, NULL, &error);
+    if (error || !context->device->quirks.allocates_lazily) return error;
+
+    cl_command_queue service = context->service->handle;
+    error = fy_cl.EnqueueMigrateMemObjects(service, 1, &storage->buffer,
+                                           CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+    cl_int finished = fy_cl.Finish(service);
+    return error ? error : finished;
+}
+
+/* Drivers pin a buffer's host side while it is mapped, and then move it by DMA to any other buffer.
+ */
+static cl_int create_pinned(fy_context *context, fy_storage *storage) {
+    size_t size = (size_t)storage->size;
+    cl_int error = CL_SUCCESS;
+
+    if (fy_is_host(context->device)) {
+        storage->host = fy_pages_allocate(size);
+        return storage->host ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    }
+    storage->buffer =
+        fy_cl.CreateBuffer(context->handle, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);
+    if (error) return error;
+    storage->host =
+        fy_cl.EnqueueMapBuffer(context->service->handle, storage->buffer, CL_TRUE,
+                               CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &error);
+    return error;
+}
+
+cl_int fy_storage_create(fy_context *context, fy_storage_kind kind, int64_t size,
+                         fy_storage *storage) {
+    *storage = (fy_storage){.kind = kind, .size = size};
+    if (!size) return CL_SUCCESS;
+
+    cl_int error = kind.place == FERRY_PLACE_PINNED ? create_pinned(context, storage)
+                                                    : create_device(context, storage);
+    if (error) fy_storage_destroy(context, storage);
+    return error;
+}
+
+void fy_storage_destroy(fy_context *context, fy_storage *storage) {
+    if (storage->host && storage->buffer) {
+        cl_command_queue service = context->service->handle;
+        fy_cl.EnqueueUnmapMemObject(service, storage->buffer, storage->host, 0, NULL, NULL);
+        fy_cl.Finish(service);
+    }
+    if (storage->buffer) fy_cl.ReleaseMemObject(storage->buffer);
+    else fy_pages_free(storage->host);
+    *storage = (fy_storage){0};
+}

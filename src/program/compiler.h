@@ -1,0 +1,23 @@
+/* The driver's compiler. */
+#ifndef FY_PROGRAM_COMPILER_H
+#define FY_PROGRAM_COMPILER_H
+
+#include "device/context.h"
+#include "program/recipe.h"
+
+/* Compiles the recipe's source with `epilogue` after it. If the source is at fault, the status is
+ * FERRY_ERROR_BUILD. Either way `*log`, which the caller frees, has what the compiler said. */
+ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, const char *epilogue,
+                               bool unoptimized, cl_program *program, char **log);
+
+/* NULL if the driver refuses it. Some crash on a damaged binary, so check it first. */
+cl_program fy_load_binary(fy_context *context, const fy_recipe *recipe, bool unoptimized,
+                          const void *binary, size_t size);
+
+/* Appends a program's binary. */
+cl_int fy_read_binary(cl_program program, fy_text *binary);
+
+/* Appends everything besides a recipe that a binary depends on. */
+void fy_compiler_identity(const fy_device *device, fy_text *identity);
+
+#endif

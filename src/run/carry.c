@@ -1,0 +1,110 @@
+/* Carries array arguments to the kernel and back, as planned. */
+#include "run/call.h"
+#include "transfer/copy.h"
+
+static size_t span_of(const fy_passenger *leader) {
+    return (size_t)leader->binding.operand.extent.high;
+}
+
+static ferry_status make_buffer(ferry_queue *queue, fy_passenger *leader) {
+    const fy_operand *operand = &leader->binding.operand;
+    cl_buffer_region region = {(size_t)operand->array.offset, span_of(leader)};
+    cl_int error = CL_SUCCESS;
+
+    switch (leader->passage) {
+    case FY_PASS_NOTHING: break;
+    case FY_PASS_WHOLE: leader->buffer = fy_buffer_of(operand); break;
+    case FY_PASS_PART:
+        leader->buffer = fy_cl.CreateSubBuffer(fy_buffer_of(operand), 0,
+                                               CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+        return fy_check(error, "clCreateSubBuffer");
+    case FY_PASS_IN_PLACE:
+        leader->buffer = fy_cl.CreateBuffer(
+            queue->context->handle,
+            CL_MEM_USE_HOST_PTR | (leader->may_write ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY),
+            region.size, operand->array.data, &error);
+        return fy_check(error, "clCreateBuffer");
+    case FY_PASS_TEMPORARY: {
+        ferry_status status = fy_operand_twin(queue, operand, &leader->temporary);
+        if (!status) leader->buffer = fy_buffer_of(&leader->temporary);
+        return status;
+    }
+    }
+    return FERRY_OK;
+}
+
+/* An array goes whole, gaps and all, since a kernel may step over its strides as it likes. That is
+ * also one transfer. Only its elements come back. */
+static ferry_status fill_temporary(ferry_queue *queue, const fy_passenger *leader) {
+    fy_operand to = fy_operand_span(&leader->temporary);
+    fy_operand from = fy_operand_span(&leader->binding.operand);
+    return fy_copy(queue, &to, &from);
+}
+
+static void set_buffer(fy_setting *setting, const fy_passenger *leader) {
+    static const cl_mem none = NULL;
+    const fy_block *pooled = NULL;
+
+    if (leader && leader->passage == FY_PASS_WHOLE) pooled = leader->binding.operand.block;
+    if (leader && leader->passage == FY_PASS_TEMPORARY) pooled = leader->temporary.block;
+    *setting = (fy_setting){.size = sizeof(cl_mem), .bytes = leader ? &leader->buffer : &none};
+    if (!pooled) return;
+    setting->stamp[0] = FY_STAMP_BLOCK;
+    setting->stamp[1] = pooled->serial;
+}
+
+ferry_status fy_call_carry_in(fy_call *call) {
+    ferry_status status = FERRY_OK;
+
+    /* All memory first, so that a shortage shows before anything has moved. */
+    for (size_t i = 0; i < call->count && !status; i++) {
+        fy_passenger *each = &call->passengers[i];
+        if (!each->binding.is_array) continue;
+        status = fy_within(make_buffer(call->queue, each), each->binding.parameter->declaration);
+        set_buffer(&call->settings[i], each->leader);
+    }
+    for (size_t i = 0; i < call->count && !status; i++) {
+        const fy_passenger *each = &call->passengers[i];
+        if (each->passage == FY_PASS_TEMPORARY && each->needs_input)
+            status = fill_temporary(call->queue, each);
+    }
+    return status;
+}
+
+/* Mapping is what obliges the driver to bring the host's memory up to date. */
+static ferry_status publish(fy_timeline *timeline, const fy_passenger *leader) {
+    cl_int error = CL_SUCCESS;
+
+    void *memory = fy_cl.EnqueueMapBuffer(timeline->handle, leader->buffer, CL_FALSE, CL_MAP_READ,
+                                          0, span_of(leader), 0, NULL, NULL, &error);
+    ferry_status status = fy_timeline_submit(timeline, error, "clEnqueueMapBuffer");
+    if (error) return status;
+    ferry_status unmapped =
+        FY_SUBMIT(timeline, EnqueueUnmapMemObject, leader->buffer, memory, 0, NULL, NULL);
+    return unmapped ? unmapped : status;
+}
+
+ferry_status fy_call_carry_out(fy_call *call) {
+    ferry_status status = FERRY_OK;
+
+    for (size_t i = 0; i < call->count && !status; i++) {
+        const fy_passenger *each = &call->passengers[i];
+        if (!each->keeps_writes) continue;
+        if (each->passage == FY_PASS_IN_PLACE) status = publish(call->queue->timeline, each);
+        if (each->passage == FY_PASS_TEMPORARY)
+            status = fy_copy(call->queue, &each->binding.operand, &each->temporary);
+    }
+    return status;
+}
+
+void fy_call_close(fy_call *call) {
+    for (size_t i = 0; i < call->count; i++) {
+        fy_passenger *each = &call->passengers[i];
+        if (!each->binding.is_array) continue;
+
+        bool made = each->passage == FY_PASS_PART || each->passage == FY_PASS_IN_PLACE;
+        if (made && each->buffer) fy_cl.ReleaseMemObject(each->buffer);
+        fy_operand_close(call->queue, &each->temporary);
+        fy_operand_close(call->queue, &each->binding.operand);
+    }
+}
