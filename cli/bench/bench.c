@@ -1,0 +1,115 @@
+/* ferry bench */
+#include "bench/race.h"
+#include "progress.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    const char *group;
+    cli_result (*run)(bench *session);
+} benchmarks[] = {
+    {"upload", "transfer", bench_upload}, {"download", "transfer", bench_download},
+    {"launch", "launch", bench_launch},   {"build", "build", bench_build},
+    {"wait", "wait", bench_wait},
+};
+
+static cli_result parse_sizes(char *list, bench *session) {
+    char *rest = NULL;
+
+    for (char *item = strtok_r(list, ",", &rest); item; item = strtok_r(NULL, ",", &rest)) {
+        int64_t size = 0;
+        if (!fy_parse_size(item, &size) || size < 1)
+            return cli_misuse("\"%s\" is not a size, as 4096 or 64M", item);
+        if (session->size_count == MOST_SIZES)
+            return cli_misuse("give at most %d sizes", MOST_SIZES);
+        session->sizes[session->size_count++] = size;
+    }
+    return CLI_OK;
+}
+
+/* A row holds several copies of its data, so the largest leaves room for them. */
+static cli_result choose_sizes(bench *session) {
+    ferry_memory_usage usage = FERRY_INIT(ferry_memory_usage);
+
+    cli_result result = cli_check(ferry_memory_describe(session->queue, &usage));
+    int64_t largest = fy_is_host(session->device) ? 256 * FY_MIB : 1024 * FY_MIB;
+    largest = fy_min(largest, (int64_t)(usage.device_limit / 8));
+    largest = fy_min(largest, (int64_t)session->device->about.max_allocation);
+    for (int64_t size = 4; size <= largest; size *= 4)
+        session->sizes[session->size_count++] = size;
+    return result;
+}
+
+static cli_result choose_benchmarks(char **names, int count, bool chosen[]) {
+    for (size_t i = 0; i < FY_LENGTH(benchmarks); i++)
+        chosen[i] = !count;
+    for (char **name = names; name < names + count; name++) {
+        bool known = false;
+        for (size_t i = 0; i < FY_LENGTH(benchmarks); i++) {
+            if (!strcmp(*name, benchmarks[i].name) || !strcmp(*name, benchmarks[i].group))
+                known = chosen[i] = true;
+        }
+        if (!known) return cli_misuse("there is no benchmark \"%s\"", *name);
+    }
+    return CLI_OK;
+}
+
+static cli_result run_chosen(bench *session, const bool chosen[]) {
+    const ferry_device *device = &session->device->about;
+    cJSON *document = cli.json ? cJSON_CreateObject() : NULL;
+    cli_result result = CLI_OK;
+
+    if (document) {
+        cJSON_AddStringToObject(document, "device", device->name);
+        cJSON_AddStringToObject(document, "driver_version", device->driver_version);
+        cJSON_AddStringToObject(document, "ferry_version", ferry_version());
+        session->results = cJSON_AddArrayToObject(document, "results");
+    } else {
+        progress_hide();
+        printf("%s, driver %s\n", device->name, device->driver_version);
+        progress_show();
+    }
+    for (size_t i = 0; i < FY_LENGTH(benchmarks) && !result; i++) {
+        if (!chosen[i]) continue;
+        cli_stage(benchmarks[i].name);
+        result = benchmarks[i].run(session);
+    }
+    if (document && !result) return json_print(document);
+    cJSON_Delete(document);
+    return result;
+}
+
+static cli_result run(int argc, char **argv) {
+    enum { SIZES = CLI_FIRST_OWN_OPTION };
+    static const struct option options[] = {
+        {"sizes", required_argument, NULL, SIZES}, CLI_JSON_OPTION, CLI_LAST_OPTIONS};
+    bool chosen[FY_LENGTH(benchmarks)];
+    bench session = {0};
+    cli_result result = CLI_OK;
+
+    while (!result && cli_next_option(argc, argv, ":h", options) != -1)
+        result = parse_sizes(optarg, &session);
+    if (!result) result = choose_benchmarks(argv + optind, argc - optind, chosen);
+    if (!result) result = cli_open(&session.queue);
+    if (result) return result;
+
+    session.device = session.queue->context->device;
+    session.context = session.queue->context->handle;
+    session.raw_queue = session.queue->timeline->handle;
+    if (!session.size_count) result = choose_sizes(&session);
+    if (!result) result = run_chosen(&session, chosen);
+    ferry_queue_release(session.queue);
+    return result;
+}
+
+const cli_command cli_bench = {
+    "bench",
+    "Time Ferry beside raw OpenCL.",
+    "[NAME...] [OPTION...]\n\n"
+    "NAME is upload, download, transfer (both), launch, build or wait; all by default.\n\n"
+    "  --sizes LIST      the sizes to transfer, as 4K,1M,1G\n"
+    "  --json            print JSON\n",
+    run,
+};

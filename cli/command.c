@@ -1,0 +1,81 @@
+#include "command.h"
+
+#include "progress.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+cli_common cli;
+
+static void print_help(void) {
+    printf("%s\n\nusage: ferry %s %s"
+           "  --device DEVICE   an index, gpu, cpu, part of a name, or a PCI address\n"
+           "  --time            print how long each stage took\n",
+           cli.command->summary, cli.command->name, cli.command->usage);
+}
+
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options) {
+    opterr = 0;
+    for (;;) {
+        int option = getopt_long(argc, argv, letters, options, NULL);
+        switch (option) {
+        case CLI_DEVICE: cli.device = optarg; break;
+        case CLI_TIME: cli.time = true; break;
+        case CLI_JSON: cli.json = true; break;
+        case 'h': print_help(); exit(CLI_OK);
+        case ':': exit(cli_misuse("%s needs a value", argv[optind - 1]));
+        case '?':
+            if (optopt && optopt < CLI_DEVICE) exit(cli_misuse("there is no option -%c", optopt));
+            exit(cli_misuse("there is no option %s", argv[optind - 1]));
+        default: return option;
+        }
+    }
+}
+
+void cli_say(const char *format, ...) {
+    va_list arguments;
+
+    progress_hide();
+    fputs("ferry: ", stderr);
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    progress_show();
+}
+
+void cli_point_to_help(void) {
+    if (cli.command) cli_say("see `ferry %s --help`", cli.command->name);
+    else cli_say("see `ferry --help`");
+}
+
+void *cli_allocate(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory) exit(cli_fail("out of memory for %zu items of %zu bytes", count, size));
+    return memory;
+}
+
+double cli_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void cli_stage(const char *name) {
+    static const char *current;
+    static double start;
+
+    if (current && cli.time) cli_say("%-8s %10.3f ms", current, (cli_seconds() - start) * 1e3);
+    progress_update(name, -1);
+    current = name;
+    start = cli_seconds();
+}
+
+cli_result cli_open(ferry_queue **queue) {
+    cli_stage("open");
+    cli_result result = cli_check(ferry_open(cli.device, queue));
+    if (!result && cli.time) cli_say("device   %s", ferry_queue_device(*queue)->name);
+    return result;
+}

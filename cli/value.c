@@ -1,0 +1,161 @@
+#include "value.h"
+
+#include "numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 4096 };
+
+static const char *after_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) != 0 ? NULL : text + strlen(prefix);
+}
+
+static cli_result refuse(const cli_value *value, const char *wanted) {
+    return cli_misuse("%s=%s: `%s` takes %s", value->parameter->name, value->text,
+                      value->parameter->declaration, wanted);
+}
+
+static cli_result check(const cli_value *value, ferry_status status) {
+    if (!status) return CLI_OK;
+    return cli_fail("%s=%s: %s", value->parameter->name, value->text, ferry_last_error());
+}
+
+/* Zeros that take no memory until they are written, aligned for any device. */
+static cli_result make_room(cli_value *value, ferry_type type, ferry_shape shape) {
+    ferry_array unplaced = ferry_wrap(value, type, shape, NULL, FERRY_READ_WRITE);
+    cli_result result = check(value, ferry_array_check(unplaced));
+    if (result) return result;
+
+    size_t bytes = (size_t)ferry_array_elements(unplaced) * ferry_type_size(type);
+    char *memory = value->memory = cli_allocate(bytes + ALIGNMENT, 1);
+    value->host =
+        ferry_wrap(memory + -(uintptr_t)memory % ALIGNMENT, type, shape, NULL, FERRY_READ_WRITE);
+    return CLI_OK;
+}
+
+static cli_result load_zeros(cli_value *value, ferry_queue *queue, const char *text) {
+    const ferry_parameter *parameter = value->parameter;
+    size_t item = ferry_type_size(parameter->type);
+    ferry_shape shape;
+
+    if (!item) return refuse(value, "a file, since its type has no size");
+    if (!parse_lengths(text, &shape) || (parameter->lanes > 1 && shape.ndim == FERRY_MAX_DIMS))
+        return refuse(value, "zeros:SHAPE with up to 8 axes, as zeros:512x512");
+    if (parameter->lanes > 1) shape.lengths[shape.ndim++] = (int64_t)(parameter->size / item);
+
+    if (value->output_path && ferry_queue_device(queue)->kind == FERRY_DEVICE_CPU)
+        return make_room(value, parameter->type, shape);
+    ferry_status status = ferry_alloc(queue, parameter->type, shape, NULL, &value->device);
+    return check(value, status ? status : ferry_zero(queue, value->device));
+}
+
+static bool is_in_c_order(ferry_array array) {
+    ferry_array plain =
+        ferry_wrap(array.data, array.type, ferry_array_shape(array), NULL, FERRY_READ_WRITE);
+    return !memcmp(plain.strides, array.strides, sizeof plain.strides);
+}
+
+/* A file in C order stays where it is mapped. */
+static cli_result load_file(cli_value *value, ferry_queue *queue) {
+    ferry_array stored;
+
+    cli_result result = npy_read(value->text, &value->file, &stored);
+    if (result) return result;
+    if (is_in_c_order(stored)) {
+        value->host = stored;
+        return CLI_OK;
+    }
+    result = make_room(value, stored.type, ferry_array_shape(stored));
+    if (!result) result = check(value, ferry_copy(queue, value->host, stored));
+    input_close(&value->file);
+    return result;
+}
+
+static cli_result load_array(cli_value *value, ferry_queue *queue) {
+    const char *shape = after_prefix(value->text, "zeros:");
+    ferry_arg number;
+    const char *rest = parse_number(value->text, false, &number);
+
+    if ((rest && !*rest) || after_prefix(value->text, "local:"))
+        return refuse(value, "a file or zeros:SHAPE");
+    cli_result result = shape ? load_zeros(value, queue, shape) : load_file(value, queue);
+    if (result) return result;
+
+    /* A CPU device may scribble on the mapping, which is private; that saves it a copy. */
+    if (!value->output_path && ferry_queue_device(queue)->kind != FERRY_DEVICE_CPU)
+        value->host.access = FERRY_READ_ONLY;
+    value->argument = ferry_arg_array(value->device.place ? &value->device : &value->host);
+    if (!value->parameter->type) value->argument = ferry_arg_unchecked(value->argument);
+    return CLI_OK;
+}
+
+static bool is_real(ferry_type type) {
+    return type == FERRY_F16 || type == FERRY_F32 || type == FERRY_F64;
+}
+
+static cli_result load_vector(cli_value *value, ferry_queue *queue) {
+    const ferry_parameter *parameter = value->parameter;
+    const char *text = value->text;
+    size_t room = parameter->size / ferry_type_size(parameter->type);
+
+    cli_result result = make_room(value, parameter->type, FERRY_SHAPE(room));
+    for (uint32_t lane = 0; lane < parameter->lanes && !result; lane++) {
+        ferry_arg number;
+        text = parse_number(text, !is_real(parameter->type), &number);
+        if (!text || *text++ != (lane + 1 < parameter->lanes ? ',' : '\0'))
+            return refuse(value, "a number for each lane, with commas between them");
+        result =
+            check(value, ferry_fill_with(queue, ferry_view_index(value->host, 0, lane), number));
+    }
+    value->argument = ferry_arg_value(value->host.data, parameter->size, parameter->type);
+    return result;
+}
+
+static cli_result load_by_value(cli_value *value, ferry_queue *queue) {
+    const ferry_parameter *parameter = value->parameter;
+
+    if (parameter->lanes > 1) return load_vector(value, queue);
+    if (parameter->type && parameter->type != FERRY_OPAQUE(parameter->size)) {
+        const char *rest = parse_number(value->text, !is_real(parameter->type), &value->argument);
+        return rest && !*rest ? CLI_OK : refuse(value, "a number that it can hold");
+    }
+
+    cli_result result = load_file(value, queue);
+    size_t size = (size_t)ferry_array_elements(value->host) * ferry_type_size(value->host.type);
+    value->argument =
+        ferry_arg_unchecked(ferry_arg_value(value->host.data, size, FERRY_OPAQUE(size)));
+    return result;
+}
+
+static cli_result load_local(cli_value *value) {
+    const char *text = after_prefix(value->text, "local:");
+    ferry_shape shape;
+
+    if (!text || !parse_lengths(text, &shape)) return refuse(value, "local:COUNT");
+    ferry_array counted = ferry_wrap(value, FERRY_U8, shape, NULL, FERRY_READ_ONLY);
+    value->argument = ferry_arg_local(ferry_array_elements(counted));
+    return check(value, ferry_array_check(counted));
+}
+
+cli_result value_load(cli_value *value, ferry_queue *queue) {
+    switch (value->parameter->kind) {
+    case FERRY_PARAMETER_VALUE: return load_by_value(value, queue);
+    case FERRY_PARAMETER_LOCAL: return load_local(value);
+    case FERRY_PARAMETER_GLOBAL:
+    case FERRY_PARAMETER_CONSTANT: return load_array(value, queue);
+    default: return cli_fail("`ferry run` cannot pass `%s`", value->parameter->declaration);
+    }
+}
+
+cli_result value_fetch(cli_value *value, ferry_queue *queue) {
+    if (!value->device.place) return CLI_OK;
+    cli_result result = make_room(value, value->device.type, ferry_array_shape(value->device));
+    return result ? result : check(value, ferry_copy(queue, value->host, value->device));
+}
+
+void value_free(cli_value *value) {
+    ferry_free(&value->device);
+    input_close(&value->file);
+    free(value->memory);
+}
