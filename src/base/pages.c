@@ -24,21 +24,23 @@ void fy_pages_free(void *pages) {
 
 #include <emmintrin.h>
 
-/* The hardware prefetcher stops at the end of each page. Reading four pages side by side keeps four
- * of its streams going, and so more loads in flight. */
-enum { STREAMS = 4, GROUP = STREAMS * PAGE, LOOKAHEAD = 4 * LINE };
+/* The hardware prefetcher stops at the end of each page. Fetching the next four pages side by side
+ * keeps more loads in flight. The copy itself runs straight through: on AMD's processors, copying
+ * the four pages side by side as well is up to five times slower. */
+enum { STREAMS = 4, GROUP = STREAMS * PAGE };
 
 static inline void stream_line(char *to, const char *from) {
     for (int i = 0; i < LINE; i += 16)
         _mm_stream_si128((void *)(to + i), _mm_loadu_si128((const void *)(from + i)));
 }
 
+/* There must be another group after this one. */
 static void stream_group(char *to, const char *from) {
-    for (size_t line = 0; line < PAGE; line += LINE) {
-        for (size_t at = line; at < GROUP; at += PAGE) {
-            _mm_prefetch(from + at + LOOKAHEAD, _MM_HINT_T0);
+    for (size_t step = 0; step < PAGE; step += LINE) {
+        for (size_t i = 0; i < STREAMS; i++)
+            _mm_prefetch(from + GROUP + i * PAGE + step, _MM_HINT_T1);
+        for (size_t at = step * STREAMS; at < (step + LINE) * STREAMS; at += LINE)
             stream_line(to + at, from + at);
-        }
     }
 }
 
@@ -52,7 +54,7 @@ void fy_stream_copy(void *destination, const void *source, size_t size) {
 
     size_t done = -(uintptr_t)to % LINE;
     memcpy(to, from, done);
-    for (; size - done >= GROUP; done += GROUP)
+    for (; size - done >= (size_t)2 * GROUP; done += GROUP)
         stream_group(to + done, from + done);
     for (; size - done >= LINE; done += LINE)
         stream_line(to + done, from + done);

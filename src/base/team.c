@@ -1,60 +1,110 @@
+/* Waking a sleeping thread costs the waker tens of microseconds in a virtual machine, and a
+ * contended mutex costs such a wake for each turn. So the job list has a spin lock, the caller
+ * wakes one helper at most and leaves the rest to it, and helpers linger briefly in case more work
+ * comes. */
 #include "base/team.h"
 
 #include "base/checked.h"
 #include "base/clock.h"
 #include "base/settings.h"
 
+#include <errno.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
 enum {
     MOST_THREADS = 256,
-    MOST_BY_DEFAULT = 16 /* enough to fill the bus; more only contend for memory */
+    MOST_BY_DEFAULT = 16, /* enough to fill the bus; more only contend for memory */
+    LINGER_NANOSECONDS = 250000
 };
 
 struct fy_team {
     int users; /* guarded by shared_lock */
     int size;
 
-    fy_mutex lock;
-    pthread_cond_t wake;
+    atomic_flag busy; /* guards `jobs` and their vacancies */
     fy_job *jobs;
-    bool stopping;
-    int started;
+    atomic_int vacancies; /* of all jobs */
+    atomic_int seeking;   /* helpers that are awake, or being woken, and have no job */
+    atomic_int sleeping;
+    atomic_bool stopping;
+    sem_t wake;
+
+    fy_mutex hiring;
+    atomic_int started;
     fy_thread threads[MOST_THREADS];
 };
 
 static fy_mutex shared_lock = FY_MUTEX_INIT;
 static fy_team *shared;
 
-static fy_job *job_with_vacancy(const fy_team *team) {
+static void lock_jobs(fy_team *team) {
+    fy_pacer pacer = {0};
+    while (atomic_flag_test_and_set(&team->busy))
+        fy_pace(&pacer);
+}
+
+static void unlock_jobs(fy_team *team) {
+    atomic_flag_clear(&team->busy);
+}
+
+/* Wakes a helper if there are more vacancies than helpers on their way. */
+static void call_helper(fy_team *team) {
+    int sleeping = atomic_load(&team->sleeping);
+    do {
+        if (!sleeping || atomic_load(&team->vacancies) <= atomic_load(&team->seeking)) return;
+    } while (!atomic_compare_exchange_weak(&team->sleeping, &sleeping, sleeping - 1));
+
+    atomic_fetch_add(&team->seeking, 1);
+    sem_post(&team->wake);
+}
+
+static fy_job *join_job(fy_team *team) {
+    if (!atomic_load(&team->vacancies)) return NULL;
+
+    lock_jobs(team);
     fy_job *job = team->jobs;
     while (job && !job->vacancies)
         job = job->next;
+    if (job) {
+        job->vacancies--;
+        atomic_fetch_add(&job->running, 1);
+        atomic_fetch_sub(&team->vacancies, 1);
+        atomic_fetch_sub(&team->seeking, 1);
+    }
+    unlock_jobs(team);
     return job;
+}
+
+static void sleep_until_called(fy_team *team) {
+    atomic_fetch_add(&team->sleeping, 1);
+    atomic_fetch_sub(&team->seeking, 1);
+
+    /* A job may have come while this helper still counted as seeking. */
+    call_helper(team);
+    while (sem_wait(&team->wake) && errno == EINTR) {}
+    call_helper(team);
+    call_helper(team);
 }
 
 static void *help(void *argument) {
     fy_team *team = argument;
+    fy_pacer pacer = {0};
 
-    fy_lock(&team->lock);
-    while (!team->stopping) {
-        fy_job *job = job_with_vacancy(team);
-        if (!job) {
-            pthread_cond_wait(&team->wake, &team->lock);
+    while (!atomic_load(&team->stopping)) {
+        fy_job *job = join_job(team);
+        if (job) {
+            job->work(job->argument);
+            atomic_fetch_add(&team->seeking, 1);
+            atomic_fetch_sub(&job->running, 1);
+        } else if (pacer.start && fy_now() - pacer.start > LINGER_NANOSECONDS) {
+            sleep_until_called(team);
+        } else {
+            fy_pace(&pacer);
             continue;
         }
-        int vacancies = --job->vacancies;
-        atomic_fetch_add(&job->running, 1);
-        fy_unlock(&team->lock);
-
-        /* Waking a thread costs microseconds, so each helper wakes the next two. */
-        for (int i = 0; i < 2 && i < vacancies; i++)
-            pthread_cond_signal(&team->wake);
-        job->work(job->argument);
-        atomic_fetch_sub(&job->running, 1);
-        fy_lock(&team->lock);
+        pacer = (fy_pacer){0};
     }
-    fy_unlock(&team->lock);
     return NULL;
 }
 
@@ -82,8 +132,9 @@ static ferry_status create_team(fy_team **result) {
     fy_team *team = calloc(1, sizeof *team);
     if (!team) return fy_no_host_memory();
     team->size = size;
-    fy_mutex_init(&team->lock);
-    pthread_cond_init(&team->wake, NULL);
+    atomic_flag_clear(&team->busy);
+    sem_init(&team->wake, 0, 0);
+    fy_mutex_init(&team->hiring);
     *result = team;
     return FERRY_OK;
 }
@@ -105,14 +156,13 @@ void fy_team_release(fy_team *team) {
     fy_unlock(&shared_lock);
     if (!last) return;
 
-    fy_lock(&team->lock);
-    team->stopping = true;
-    pthread_cond_broadcast(&team->wake);
-    fy_unlock(&team->lock);
+    atomic_store(&team->stopping, true);
+    for (int i = 0; i < team->started; i++)
+        sem_post(&team->wake);
     for (int i = 0; i < team->started; i++)
         fy_thread_join(team->threads[i]);
-    pthread_cond_destroy(&team->wake);
-    fy_mutex_destroy(&team->lock);
+    sem_destroy(&team->wake);
+    fy_mutex_destroy(&team->hiring);
     free(team);
 }
 
@@ -120,29 +170,37 @@ int fy_team_size(const fy_team *team) {
     return team->size;
 }
 
+static void hire(fy_team *team, int wanted) {
+    fy_lock(&team->hiring);
+    while (team->started < wanted && fy_thread_start(&team->threads[team->started], help, team)) {
+        atomic_fetch_add(&team->seeking, 1);
+        atomic_fetch_add(&team->started, 1);
+    }
+    fy_unlock(&team->hiring);
+}
+
 void fy_team_start(fy_team *team, fy_job *job, int64_t helpers) {
     int wanted = (int)fy_max(0, fy_min(helpers, team->size - 1));
 
+    if (atomic_load(&team->started) < wanted) hire(team, wanted);
     atomic_init(&job->running, 0);
-    fy_lock(&team->lock);
-    while (team->started < wanted && fy_thread_start(&team->threads[team->started], help, team))
-        team->started++;
+    lock_jobs(team);
     job->vacancies = wanted;
     job->next = team->jobs;
     team->jobs = job;
-    fy_unlock(&team->lock);
-
-    for (int i = 0; i < 2 && i < wanted; i++)
-        pthread_cond_signal(&team->wake);
+    atomic_fetch_add(&team->vacancies, wanted);
+    unlock_jobs(team);
+    call_helper(team);
 }
 
 void fy_team_finish(fy_team *team, fy_job *job) {
-    fy_lock(&team->lock);
+    lock_jobs(team);
     fy_job **link = &team->jobs;
     while (*link != job)
         link = &(*link)->next;
     *link = job->next;
-    fy_unlock(&team->lock);
+    atomic_fetch_sub(&team->vacancies, job->vacancies);
+    unlock_jobs(team);
 
     fy_pacer pacer = {0};
     while (atomic_load(&job->running))

@@ -113,6 +113,7 @@ static fy_quirks quirks_of(const fy_device *device, uint32_t vendor) {
         .waits_spin = !fy_is_host(device),
         .allocates_lazily = !fy_is_host(device),
         .starts_unflushed = nvidia,
+        .writes_complete = nvidia,
         .understates_limits = nvidia,
         .narrow_ids = nvidia,
         .persistent_memory =

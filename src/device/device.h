@@ -13,6 +13,8 @@ typedef struct fy_quirks {
     bool waits_spin;
     /* Commands start without clFlush, which would add a fifth to each launch. */
     bool starts_unflushed;
+    /* A blocking write returns when the device has the data, not just when the driver has. */
+    bool writes_complete;
     /* Memory is taken at a buffer's first use, so a shortage would show there. */
     bool allocates_lazily;
     /* A kernel's work-group limit reads 256 and local memory 48 KiB, whatever really fits. */

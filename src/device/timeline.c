@@ -30,6 +30,7 @@ fy_timeline *fy_timeline_retain(fy_timeline *timeline) {
 
 void fy_timeline_release(fy_timeline *timeline) {
     if (!timeline || !fy_drop(&timeline->references)) return;
+    if (timeline->spent) fy_cl.ReleaseEvent(timeline->spent);
     fy_cl.ReleaseCommandQueue(timeline->handle);
     free(timeline);
 }

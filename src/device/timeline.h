@@ -25,6 +25,7 @@ typedef struct fy_timeline {
 
     _Atomic uint64_t submitted;
     _Atomic uint64_t completed;
+    _Atomic(cl_event) spent; /* the last wait's event; see wait.c */
 
     /* The ledger's; see ledger.h. */
     atomic_bool failed;

@@ -8,9 +8,17 @@ static void arrive(fy_timeline *timeline, fy_point point, cl_int state) {
     fy_timeline_advance(timeline, point.ticket);
 }
 
-static cl_int await_and_release(const fy_timeline *timeline, cl_event command) {
+static void retire(fy_timeline *timeline, cl_event event) {
+    cl_event before = atomic_exchange(&timeline->spent, event);
+    if (before) fy_cl.ReleaseEvent(before);
+}
+
+/* An event is released at the start of the next wait, while the device is busy anyway, and not at
+ * the end of its own, where the time would add to the caller's. */
+static cl_int await_and_release(fy_timeline *timeline, cl_event command) {
+    retire(timeline, NULL);
     cl_int state = fy_command_await(timeline, command);
-    fy_cl.ReleaseEvent(command);
+    retire(timeline, command);
     return state;
 }
 

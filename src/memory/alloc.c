@@ -36,16 +36,17 @@ static ferry_status allocate(ferry_queue *queue, ferry_type type, ferry_shape sh
     status = fy_pool_take(queue, kind, extent.bytes, &block);
     if (status) return fy_within(status, fy_array_phrase(&array).text);
 
-    fy_lock(&fy_memory_lock);
-    array.handle = fy_handle_open(block);
-    fy_unlock(&fy_memory_lock);
-    if (!array.handle) {
-        fy_pool_let_go(block, NULL);
-        return fy_no_host_memory();
-    }
     array.data = block->storage.host;
     array.access = (uint8_t)options->access;
     array.state = FY_OWNS;
+    fy_lock(&fy_memory_lock);
+    array.handle = fy_handle_open(block);
+    block->as_allocated = array;
+    fy_unlock(&fy_memory_lock);
+    if (!array.handle) {
+        fy_pool_let_go(&block, 1, NULL);
+        return fy_no_host_memory();
+    }
     *result = array;
     return FERRY_OK;
 }
@@ -78,7 +79,7 @@ static ferry_status release(ferry_array *array) {
     fy_unlock(&fy_memory_lock);
     if (!block) return fy_invalid("%s was already freed", fy_array_phrase(array).text);
 
-    fy_pool_let_go(block, NULL);
+    fy_pool_let_go(&block, 1, NULL);
     *array = (ferry_array){0};
     return FERRY_OK;
 }

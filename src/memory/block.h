@@ -19,7 +19,8 @@ typedef struct fy_block {
     struct fy_pool *pool;
     uint64_t serial; /* no other storage ever has this one, though a cl_mem's value may recur */
 
-    size_t holders; /* its owner, and the calls under way that use it */
+    ferry_array as_allocated; /* what ferry_alloc returned for it last */
+    size_t holders;           /* its owner, and the calls under way that use it */
     fy_use *uses;
     size_t use_count;
     size_t use_room;

@@ -78,7 +78,7 @@ ferry_status fy_operand_twin(ferry_queue *queue, const fy_operand *model, fy_ope
 }
 
 void fy_operand_close(ferry_queue *queue, fy_operand *operand) {
-    if (operand->block) fy_pool_let_go(operand->block, queue->timeline);
+    if (operand->block) fy_pool_let_go(&operand->block, 1, queue->timeline);
     operand->block = NULL;
 }
 

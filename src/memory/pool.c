@@ -224,23 +224,32 @@ ferry_status fy_pool_take(ferry_queue *queue, fy_storage_kind kind, int64_t size
     return FERRY_OK;
 }
 
-void fy_pool_let_go(fy_block *block, const fy_timeline *timeline) {
-    fy_context *context = block->context;
+static void cache(fy_block *block) {
     fy_pool *pool = block->pool;
+    account *books = account_of(pool, block->storage.kind.place);
+
+    books->in_use -= block->storage.size;
+    books->cached += block->storage.size;
+    block->next = pool->cache;
+    pool->cache = block;
+    pool->cached_blocks++;
+}
+
+void fy_pool_let_go(fy_block *const *blocks, size_t count, const fy_timeline *timeline) {
+    if (!count) return;
+    fy_context *context = blocks[0]->context;
+    size_t returned = 0;
 
     fy_lock(&fy_memory_lock);
-    if (timeline) fy_block_end_use(block, timeline);
-    bool last = --block->holders == 0;
-    if (last) {
-        account *books = account_of(pool, block->storage.kind.place);
-        books->in_use -= block->storage.size;
-        books->cached += block->storage.size;
-        block->next = pool->cache;
-        pool->cache = block;
-        pool->cached_blocks++;
+    for (size_t i = 0; i < count; i++) {
+        if (timeline) fy_block_end_use(blocks[i], timeline);
+        if (--blocks[i]->holders) continue;
+        cache(blocks[i]);
+        returned++;
     }
     fy_unlock(&fy_memory_lock);
-    if (last) fy_context_release(context);
+    while (returned--)
+        fy_context_release(context);
 }
 
 ferry_status ferry_memory_describe(ferry_queue *queue, ferry_memory_usage *usage) {

@@ -13,8 +13,8 @@
  */
 ferry_status fy_pool_take(ferry_queue *queue, fy_storage_kind kind, int64_t size, fy_block **block);
 
-/* Ends one hold, by a call on `timeline` or, if that is NULL, by the owner. After the last, the
- * block returns to the cache. */
-void fy_pool_let_go(fy_block *block, const fy_timeline *timeline);
+/* Ends one hold on each of some blocks of one context: that of a call on `timeline` or, if that is
+ * NULL, the owner's. After its last hold, a block returns to the cache. */
+void fy_pool_let_go(fy_block *const *blocks, size_t count, const fy_timeline *timeline);
 
 #endif

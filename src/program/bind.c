@@ -43,7 +43,7 @@ static bool types_agree(const ferry_parameter *parameter, ferry_type given) {
 static ferry_status bind_value(const ferry_arg *given, fy_binding *binding, fy_setting *setting) {
     const ferry_parameter *parameter = binding->parameter;
     bool unchecked = given->flags & FY_ARG_UNCHECKED;
-    bool scalar = parameter->lanes == 1 && fy_type_family(parameter->type) != FY_OPAQUE;
+    bool scalar = fy_parameter_is_scalar(parameter);
     ferry_arg argument = scalar && !unchecked ? fy_arg_unwrap_scalar(*given) : *given;
 
     if (scalar && fy_arg_is_number(&argument)) {

@@ -22,9 +22,10 @@ typedef struct plan {
 } plan;
 
 ferry_range ferry_range_of(ferry_shape sizes) {
-    ferry_range range = {.ndim = sizes.ndim > 0 && sizes.ndim < BAD_NDIM ? (uint8_t)sizes.ndim : 0};
-    memcpy(range.size, sizes.lengths, sizeof range.size);
-    return range;
+    return (ferry_range){
+        .ndim = sizes.ndim > 0 && sizes.ndim < BAD_NDIM ? (uint8_t)sizes.ndim : 0,
+        .size = {sizes.lengths[0], sizes.lengths[1], sizes.lengths[2]},
+    };
 }
 
 ferry_range ferry_range_local(ferry_range range, ferry_range local) {

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "driver/driver.h"
+#include "memory/type.h"
 
 #include <ferry/program.h>
 
@@ -48,6 +49,10 @@ extern const uint32_t fy_lane_choices[FY_LANE_CHOICES];
 
 /* "float", "float4" */
 fy_phrase fy_numeric_name(const fy_scalar_name *scalar, uint32_t lanes);
+
+static inline bool fy_parameter_is_scalar(const ferry_parameter *parameter) {
+    return parameter->lanes == 1 && fy_type_family(parameter->type) != FY_OPAQUE;
+}
 
 void fy_parameter_set_numeric(ferry_parameter *parameter, ferry_type type, uint32_t lanes);
 

@@ -13,21 +13,33 @@ typedef enum fy_passage {
     FY_PASS_TEMPORARY, /* a copy */
 } fy_passage;
 
-typedef struct fy_passenger {
-    fy_binding binding;
-
-    /* For an array. The first argument of each view speaks for all that share it. */
-    struct fy_passenger *leader;
-    fy_passage passage;
+typedef struct fy_needs {
     uint32_t alignment; /* what the kernel assumes of the pointer */
     bool constant;      /* a parameter is in constant memory */
-    bool needs_input;   /* the kernel may read what the array holds now */
+    bool input;         /* the kernel may read what the array holds now */
     bool may_write;     /* the kernel may write through a pointer to it */
     bool keeps_writes;  /* and the caller wants those writes */
-    bool is_output;     /* a parameter says so by not being const */
+    bool is_output;     /* the caller or the signature says that it is written */
+} fy_needs;
+
+/* One argument. The first argument of each array view leads, and speaks for all that share it. */
+typedef struct fy_passenger {
+    fy_binding binding;
+    struct fy_passenger *leader; /* NULL unless it is an array with elements */
+    fy_passage passage;
+    fy_needs needs;
     cl_mem buffer;
     fy_operand temporary;
 } fy_passenger;
+
+/* Field by field, because clearing the two operands as well would be a third of a launch's cost. */
+static inline void fy_passenger_init(fy_passenger *passenger) {
+    passenger->leader = NULL;
+    passenger->passage = FY_PASS_NOTHING;
+    passenger->needs = (fy_needs){0};
+    passenger->buffer = NULL;
+    passenger->temporary.block = NULL;
+}
 
 typedef struct fy_call {
     ferry_queue *queue;

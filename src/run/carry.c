@@ -21,7 +21,7 @@ static ferry_status make_buffer(ferry_queue *queue, fy_passenger *leader) {
     case FY_PASS_IN_PLACE:
         leader->buffer = fy_cl.CreateBuffer(
             queue->context->handle,
-            CL_MEM_USE_HOST_PTR | (leader->may_write ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY),
+            CL_MEM_USE_HOST_PTR | (leader->needs.may_write ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY),
             region.size, operand->array.data, &error);
         return fy_check(error, "clCreateBuffer");
     case FY_PASS_TEMPORARY: {
@@ -65,7 +65,7 @@ ferry_status fy_call_carry_in(fy_call *call) {
     }
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];
-        if (each->passage == FY_PASS_TEMPORARY && each->needs_input)
+        if (each->passage == FY_PASS_TEMPORARY && each->needs.input)
             status = fill_temporary(call->queue, each);
     }
     return status;
@@ -89,7 +89,7 @@ ferry_status fy_call_carry_out(fy_call *call) {
 
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];
-        if (!each->keeps_writes) continue;
+        if (!each->needs.keeps_writes) continue;
         if (each->passage == FY_PASS_IN_PLACE) status = publish(call->queue->timeline, each);
         if (each->passage == FY_PASS_TEMPORARY)
             status = fy_copy(call->queue, &each->binding.operand, &each->temporary);

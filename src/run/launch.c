@@ -2,6 +2,7 @@
 #include "program/kernel.h"
 #include "program/range.h"
 #include "run/call.h"
+#include "run/plain.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static ferry_status bind_all(fy_call *call, const ferry_arg *arguments, size_t c
         const ferry_parameter *parameter = signature->parameters[i];
         fy_passenger *passenger = &call->passengers[i];
 
-        *passenger = (fy_passenger){0};
+        fy_passenger_init(passenger);
         ferry_status status =
             fy_bind(call->queue, parameter, &arguments[i], &passenger->binding, &call->settings[i]);
         if (status) {
@@ -116,7 +117,9 @@ ferry_status ferry_launch(ferry_queue *queue, ferry_kernel *kernel, ferry_range 
     status = fy_kernel_instance(kernel, queue->context, &instance);
     if (!status) status = check_count(&instance->signature->about, count);
     if (!status) status = fy_range_resolve(&range, instance, &grid);
-    if (!status) status = launch(queue, instance, &grid, arguments, count);
+    if (!status &&
+        (fy_grid_is_empty(&grid) || !fy_launch_plain(queue, instance, &grid, arguments, &status)))
+        status = launch(queue, instance, &grid, arguments, count);
     if (status) fy_prefix_message("ferry_run of `%s`", kernel->signature->about.name);
     return status;
 }

@@ -41,12 +41,13 @@ static void join(const fy_call *call, fy_passenger *passenger) {
     uint32_t alignment =
         typed ? parameter->alignment : (uint32_t)build->context->device->about.alignment;
 
-    if (alignment > leader->alignment) leader->alignment = alignment;
-    leader->constant |= constant;
-    leader->needs_input |= !is_host(passenger) || access != FERRY_WRITE_ONLY;
-    leader->may_write |= may_write;
-    leader->keeps_writes |= may_write && writable;
-    leader->is_output |= is_host(passenger) ? access != FERRY_READ_ONLY : !parameter->is_const;
+    if (alignment > leader->needs.alignment) leader->needs.alignment = alignment;
+    leader->needs.constant |= constant;
+    leader->needs.input |= !is_host(passenger) || access != FERRY_WRITE_ONLY;
+    leader->needs.may_write |= may_write;
+    leader->needs.keeps_writes |= may_write && writable;
+    leader->needs.is_output |=
+        is_host(passenger) ? access != FERRY_READ_ONLY : !parameter->is_const;
 }
 
 static fy_passage choose_passage(const fy_call *call, const fy_passenger *leader) {
@@ -56,17 +57,18 @@ static fy_passage choose_passage(const fy_call *call, const fy_passenger *leader
 
     if (fy_on_device(operand)) {
         if (operand->array.offset % base) return FY_PASS_TEMPORARY;
-        bool too_long = leader->constant &&
+        bool too_long = leader->needs.constant &&
                         (uint64_t)operand->block->storage.size > device->about.constant_memory;
         return operand->array.offset || too_long ? FY_PASS_PART : FY_PASS_WHOLE;
     }
-    if (!fy_is_host(device) || (leader->may_write && !leader->keeps_writes))
+    if (!fy_is_host(device) || (leader->needs.may_write && !leader->needs.keeps_writes))
         return FY_PASS_TEMPORARY;
 
     /* A driver may copy loosely aligned memory when it is wrapped. That is too early for pinned
      * memory, which queued work may have yet to fill, and would write gaps back later. */
     bool strict = !is_host(leader) || !operand->extent.contiguous;
-    uintptr_t alignment = strict ? (uintptr_t)fy_max(base, leader->alignment) : leader->alignment;
+    uintptr_t alignment =
+        strict ? (uintptr_t)fy_max(base, leader->needs.alignment) : leader->needs.alignment;
     return (uintptr_t)operand->array.data % alignment ? FY_PASS_TEMPORARY : FY_PASS_IN_PLACE;
 }
 
@@ -93,8 +95,8 @@ static ferry_status settle_pair(fy_passenger *a, fy_passenger *b) {
 
     if (on_device != fy_on_device(&b->binding.operand) || (on_device && !copied)) return FERRY_OK;
     if (fy_arrays_overlap(array_of(a), array_of(b))) {
-        if (a->is_output || b->is_output) return refuse_overlap(a, b);
-        a->keeps_writes = b->keeps_writes = false;
+        if (a->needs.is_output || b->needs.is_output) return refuse_overlap(a, b);
+        a->needs.keeps_writes = b->needs.keeps_writes = false;
     }
 
     /* OpenCL leaves it undefined what two wrappers of one stretch of memory do. */

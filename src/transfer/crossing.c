@@ -6,19 +6,24 @@
 /* Where routes overtake each other, as measured by `ferry bench transfer`. */
 #define LARGEST_BOUNCED_UPLOAD (64 * FY_KIB)
 #define LARGEST_BOUNCED_DOWNLOAD (512 * FY_KIB)
-#define SMALLEST_STAGED FY_MIB
+#define SMALLEST_STAGED FY_BOUNCE_SIZE
 #define SMALLEST_MAPPED (4 * FY_MIB)
 
-ferry_status fy_crossing_enqueue(const fy_crossing *crossing, char *memory, int64_t begin,
-                                 int64_t size, cl_event *event) {
+static ferry_status enqueue(const fy_crossing *crossing, cl_bool blocking, char *memory,
+                            int64_t begin, int64_t size, cl_event *event) {
     cl_command_queue queue = crossing->timeline->handle;
     size_t offset = (size_t)(crossing->offset + begin);
 
     if (crossing->upload)
-        return FY_CALL(EnqueueWriteBuffer, queue, crossing->buffer, CL_FALSE, offset, (size_t)size,
+        return FY_CALL(EnqueueWriteBuffer, queue, crossing->buffer, blocking, offset, (size_t)size,
                        memory, 0, NULL, event);
-    return FY_CALL(EnqueueReadBuffer, queue, crossing->buffer, CL_FALSE, offset, (size_t)size,
+    return FY_CALL(EnqueueReadBuffer, queue, crossing->buffer, blocking, offset, (size_t)size,
                    memory, 0, NULL, event);
+}
+
+ferry_status fy_crossing_enqueue(const fy_crossing *crossing, char *memory, int64_t begin,
+                                 int64_t size, cl_event *event) {
+    return enqueue(crossing, CL_FALSE, memory, begin, size, event);
 }
 
 void fy_crossing_copy(const fy_crossing *crossing, char *memory, int64_t begin, int64_t size,
@@ -49,11 +54,18 @@ static ferry_status submit_pinned(const fy_crossing *crossing) {
     return status ? status : fy_timeline_submit(crossing->timeline, CL_SUCCESS, "a transfer");
 }
 
-/* The driver's own route. Given ordinary memory, it may spin until the queue's earlier work is
- * done. */
+/* The driver's own route, for ordinary memory. A GPU's driver is fastest with a blocking call,
+ * which would spin until the queue's earlier work is done, so that is waited for first. */
 static ferry_status direct(const fy_crossing *crossing) {
-    if (crossing->timeline->device->quirks.waits_spin) fy_timeline_drain(crossing->timeline);
-    return transfer_and_wait(crossing, host_start(crossing));
+    fy_timeline *timeline = crossing->timeline;
+    const fy_quirks *quirks = &timeline->device->quirks;
+    if (!quirks->waits_spin) return transfer_and_wait(crossing, host_start(crossing));
+
+    ferry_status status = fy_timeline_wait(timeline);
+    if (!status)
+        status = enqueue(crossing, CL_TRUE, host_start(crossing), 0, crossing->layout.bytes, NULL);
+    if (status || !crossing->upload || quirks->writes_complete) return status;
+    return FY_CALL(Finish, timeline->handle);
 }
 
 /* Through one pinned buffer, so the transfer can be queued behind earlier work at once. */
@@ -105,11 +117,13 @@ ferry_status fy_cross(ferry_queue *queue, const fy_crossing *crossing, bool pinn
     if (fy_is_host(queue->context->device))
         return contiguous && (bytes < SMALLEST_MAPPED || !helped) ? direct(crossing)
                                                                   : mapped(crossing, depot);
-    if (!contiguous)
-        return bytes < SMALLEST_STAGED ? bounce(crossing, depot)
-                                       : fy_stage_through(crossing, depot);
-    if (bytes <= (crossing->upload ? LARGEST_BOUNCED_UPLOAD : LARGEST_BOUNCED_DOWNLOAD))
-        return bounce(crossing, depot);
-    return bytes >= SMALLEST_STAGED && helped ? fy_stage_through(crossing, depot)
-                                              : direct(crossing);
+    if (bytes >= SMALLEST_STAGED && (helped || !contiguous))
+        return fy_stage_through(crossing, depot);
+    if (!contiguous) return bounce(crossing, depot);
+
+    /* A small upload gains from bouncing only where it can queue behind earlier work. */
+    bool gains = crossing->upload
+                     ? bytes <= LARGEST_BOUNCED_UPLOAD && !fy_timeline_idle(crossing->timeline)
+                     : bytes <= LARGEST_BOUNCED_DOWNLOAD;
+    return gains ? bounce(crossing, depot) : direct(crossing);
 }

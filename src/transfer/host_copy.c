@@ -4,8 +4,9 @@
 
 #define PIECE (512 * FY_KIB)
 #define SMALLEST_SHARED (2 * FY_MIB)
-#define SMALLEST_STREAMED (16 * FY_MIB) /* less than this may still be in a cache when it is read  \
-                                         */
+#define SMALLEST_STREAMED                                                                          \
+    (16 * FY_MIB) /* less than this may still be in a cache when it is read                        \
+                   */
 
 typedef struct task {
     const fy_layout *layout;

@@ -16,6 +16,7 @@ enum {
     RING_PIECES = FY_RING_SIZE / PIECE,
     BATCH_PIECES = LONGEST_TRANSFER / PIECE,
     MOST_IN_FLIGHT = 4,
+    MANY_THREADS = 12,
     CACHE_LINE = 64
 };
 
@@ -24,6 +25,7 @@ typedef struct ring {
     const fy_crossing *crossing;
     char *memory;
     int64_t total;
+    bool stream;
     _Alignas(CACHE_LINE) _Atomic int64_t claimed;
     _Alignas(CACHE_LINE) _Atomic int64_t allowed; /* the bus has no further claim on pieces below */
     _Alignas(CACHE_LINE) _Atomic int64_t copied[RING_PIECES]; /* each slot's latest piece, plus 1 */
@@ -56,7 +58,7 @@ static bool copy_piece(ring *shared) {
     } while (!atomic_compare_exchange_weak(&shared->claimed, &piece, piece + 1));
 
     fy_crossing_copy(shared->crossing, slot_of(shared, piece), piece * PIECE,
-                     bytes_of(shared, piece, 1), true);
+                     bytes_of(shared, piece, 1), shared->stream);
     atomic_store(&shared->copied[piece % RING_PIECES], piece + 1);
     return true;
 }
@@ -134,6 +136,14 @@ static ferry_status drive(ring *shared, bus *state) {
     return status;
 }
 
+/* Stores that bypass the caches are faster for each thread, but go through main memory, which many
+ * threads then fight the bus for. And the bus is slow to read lines that are still in a core's own
+ * cache, as all of a short upload would be. */
+static bool should_stream(const fy_crossing *crossing, const fy_team *team) {
+    return fy_team_size(team) < MANY_THREADS ||
+           (crossing->upload && crossing->layout.bytes <= FY_RING_SIZE);
+}
+
 ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
     fy_team *team = fy_depot_team(depot);
     fy_stage stage;
@@ -147,6 +157,7 @@ ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
         .crossing = crossing,
         .memory = stage.memory,
         .total = fy_divide_up(crossing->layout.bytes, PIECE),
+        .stream = should_stream(crossing, team),
         .allowed = crossing->upload ? RING_PIECES : 0,
     };
     bus state = {0};
