@@ -13,6 +13,8 @@ static const char wide_sizes[] =
     "}\n"
     "#define get_global_size(d) ferry_global_size(d)\n";
 
+static const char renamed[] = "_cl_";
+
 /* Drivers add these to every build's flags. */
 static const char *const flag_variables[] = {
     "POCL_EXTRA_BUILD_FLAGS",    "POCL_KERNELLIB_NAME",    "POCL_LLVM_CPU_NAME",
@@ -93,6 +95,19 @@ cl_program fy_load_binary(fy_context *context, const fy_recipe *recipe, bool uno
     if (!build(context, program, recipe, unoptimized)) return program;
     fy_cl.ReleaseProgram(program);
     return NULL;
+}
+
+const char *fy_name_as_written(const char *reported) {
+    return strncmp(reported, renamed, strlen(renamed)) != 0 ? reported : reported + strlen(renamed);
+}
+
+ferry_status fy_create_kernel(cl_program program, const char *name, cl_kernel *kernel) {
+    cl_int error = CL_SUCCESS;
+
+    *kernel = fy_cl.CreateKernel(program, name, &error);
+    if (error == CL_INVALID_KERNEL_NAME)
+        *kernel = fy_cl.CreateKernel(program, fy_phrase_of("%s%s", renamed, name).text, &error);
+    return fy_check(error, "clCreateKernel");
 }
 
 cl_int fy_read_binary(cl_program program, fy_text *binary) {

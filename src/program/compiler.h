@@ -14,6 +14,11 @@ ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, con
 cl_program fy_load_binary(fy_context *context, const fy_recipe *recipe, bool unoptimized,
                           const void *binary, size_t size);
 
+/* PoCL renames a kernel or parameter that is called as a built-in function is, such as `length`.
+ * This gives the name as the user wrote it, and fy_create_kernel takes that name. */
+const char *fy_name_as_written(const char *reported);
+ferry_status fy_create_kernel(cl_program program, const char *name, cl_kernel *kernel);
+
 /* Appends a program's binary. */
 cl_int fy_read_binary(cl_program program, fy_text *binary);
 

@@ -58,9 +58,7 @@ ferry_status fy_instance_create(const fy_build *build, const char *name, fy_inst
     instance->signature = signature;
     fy_mutex_init(&instance->lock);
 
-    cl_int error = CL_SUCCESS;
-    instance->handle = fy_cl.CreateKernel(build->handle, name, &error);
-    ferry_status status = fy_check(error, "clCreateKernel");
+    ferry_status status = fy_create_kernel(build->handle, name, &instance->handle);
     if (!status) status = ask_limits(instance);
     if (status) fy_instance_destroy(instance);
     else *result = instance;

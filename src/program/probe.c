@@ -77,11 +77,12 @@ static ferry_status run_kernel(const fy_context *context, cl_program program, an
     cl_mem buffer = NULL;
     size_t one = 1;
 
-    cl_kernel kernel = fy_cl.CreateKernel(program, "ferry_probe", &error);
-    if (error) return fy_check(error, "clCreateKernel");
+    cl_kernel kernel = NULL;
+    ferry_status status = fy_create_kernel(program, "ferry_probe", &kernel);
+    if (status) return status;
     buffer = fy_cl.CreateBuffer(context->handle, CL_MEM_WRITE_ONLY, size, NULL, &error);
 
-    ferry_status status = fy_check(error, "clCreateBuffer");
+    status = fy_check(error, "clCreateBuffer");
     if (!status) status = FY_CALL(SetKernelArg, kernel, 0, sizeof(cl_mem), &buffer);
     if (!status)
         status = FY_CALL(EnqueueNDRangeKernel, service, kernel, 1, NULL, &one, &one, 0, NULL, NULL);

@@ -1,5 +1,7 @@
 #include "program/reflect.h"
 
+#include "program/compiler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,10 +102,11 @@ static bool describe(fy_arena *arena, report *said, fy_parameter *parameter) {
     bool marked_const = *space && (said->qualifiers & CL_KERNEL_ARG_TYPE_CONST);
     bool constant = about->kind == FERRY_PARAMETER_CONSTANT;
     about->is_const = marked_const || constant;
-    about->name = keep(arena, said->name);
+    const char *name = fy_name_as_written(said->name);
+    about->name = keep(arena, name);
     about->declaration =
         keep(arena, fy_phrase_of("%s%s%s %s%s", space, marked_const && !constant ? "const " : "",
-                                 said->type_name, *space ? "*" : "", said->name)
+                                 said->type_name, *space ? "*" : "", name)
                         .text);
     if (!about->name || !about->declaration) return false;
     if (!*space && about->kind != FERRY_PARAMETER_VALUE) return true;
@@ -134,15 +137,14 @@ static ferry_status reflect_parameter(fy_arena *arena, position at, fy_parameter
 
 static ferry_status reflect_kernel(const fy_device *device, cl_program program, fy_signatures *all,
                                    fy_signature *signature) {
-    cl_int error = CL_SUCCESS;
+    cl_kernel kernel = NULL;
     cl_uint count = 0;
     size_t required[3] = {0};
 
-    cl_kernel kernel = fy_cl.CreateKernel(program, signature->about.name, &error);
-    if (error) return fy_check(error, "clCreateKernel");
+    ferry_status status = fy_create_kernel(program, signature->about.name, &kernel);
+    if (status) return status;
 
-    ferry_status status =
-        FY_CALL(GetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    status = FY_CALL(GetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (!status)
         status = FY_CALL(GetKernelWorkGroupInfo, kernel, device->id,
                          CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
@@ -169,6 +171,7 @@ ferry_status fy_reflect(const fy_device *device, cl_program program, fy_signatur
 
     const char *name = names;
     for (size_t i = 0; i < count && !status; i++) {
+        name = fy_name_as_written(name);
         size_t size = strcspn(name, ";");
         fy_signature *signature = &all->kernels[i];
         signature->about.name = fy_arena_string(&all->arena, name, size);

@@ -1,0 +1,52 @@
+ferry_need(FERRY_CMOCKA_INCLUDE HEADER cmocka.h libcmocka-dev)
+ferry_need(FERRY_CMOCKA_LIBRARY LIBRARY cmocka libcmocka-dev)
+find_program(FERRY_LOCALEDEF localedef REQUIRED)
+find_program(FERRY_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+
+# It takes only the loader from the static library, and keeps its copy to itself.
+add_library(test_driver SHARED driver/forward.c driver/disguise.c)
+target_link_libraries(test_driver PRIVATE ferry_static ferry_internal)
+target_link_options(test_driver PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
+
+add_library(unregistered_driver MODULE driver/unregistered.c)
+target_link_libraries(unregistered_driver PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(unregistered_driver PROPERTIES OUTPUT_NAME nvidia-opencl SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/unregistered)
+
+# Test programs find these beside their own folder, so that a bundle can carry them.
+set(locale ${PROJECT_BINARY_DIR}/locale/de_DE)
+add_custom_command(OUTPUT ${locale}/LC_NUMERIC
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${locale}
+  COMMAND ${FERRY_LOCALEDEF} -i de_DE -f ISO-8859-1 ${locale})
+add_custom_target(test_data ALL DEPENDS ${locale}/LC_NUMERIC
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/data)
+
+add_library(support STATIC support.c)
+target_compile_definitions(support PUBLIC _GNU_SOURCE)
+target_include_directories(support SYSTEM PUBLIC ${FERRY_CMOCKA_INCLUDE})
+target_link_libraries(support PUBLIC ferry ${FERRY_CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# These take other routes on a device with its own memory.
+set(discrete_suites test_arguments test_copy test_faults test_memory test_queues)
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS suites)
+  get_filename_component(suite ${source} NAME_WE)
+  add_executable(${suite} ${source})
+  target_link_libraries(${suite} PRIVATE support)
+  add_test(NAME ${suite} COMMAND ${suite})
+  set_tests_properties(${suite} PROPERTIES LABELS library)
+  if(suite IN_LIST discrete_suites)
+    add_test(NAME ${suite}_discrete COMMAND ${suite} --discrete)
+    set_tests_properties(${suite}_discrete PROPERTIES LABELS library)
+  endif()
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(suite ${script} NAME_WE)
+  add_test(NAME ${suite} COMMAND ${FERRY_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT FERRY_TEST_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

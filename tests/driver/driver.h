@@ -1,0 +1,25 @@
+/* Steering the test driver: call these, or put KEY=VALUE;KEY=VALUE in TEST_DRIVER.
+ *
+ *   fail=NAME N CODE      fail the Nth call from now of a function, or of any for "*"; N = 0 fails
+ * all fail_events=N         the next N markers and transfers end in CL_OUT_OF_RESOURCES
+ *   platforms=none|bad    list no platform, or a broken and an empty one before the real ones
+ *   arg_info=none|source  refuse argument information always, or for programs made from a binary
+ *   optimizer=broken      fail builds that lack -cl-opt-disable
+ *   memory=BYTES          fail the first use of a buffer that is larger
+ *
+ * These change what every device reports or, with a prefix such as "1.", what one device does:
+ *
+ *   kind=gpu|integrated   name=  driver=  version=  extensions=  vendor=  units=  pci_bus=
+ *   max_allocation=  available=
+ *
+ * An empty value undoes a setting. */
+#ifndef TEST_DRIVER_H
+#define TEST_DRIVER_H
+
+void test_driver_set(const char *key, const char *value);
+
+/* A function's name gives its calls so far. "live" is objects made less those released, "faults"
+ * the calls failed, "flags" the latest buffer's, "written" and "read" the bytes transferred. */
+long test_driver_get(const char *key);
+
+#endif

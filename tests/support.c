@@ -1,0 +1,171 @@
+#include "support.h"
+
+#include <dlfcn.h>
+#include <ftw.h>
+#include <limits.h>
+#include <unistd.h>
+
+ferry_queue *q;
+
+static char folder[] = "/tmp/ferry-test-XXXXXX";
+static void *driver;
+static ferry_kernel *slow_kernel;
+static uint64_t random_state;
+
+void expect_status(ferry_status got, ferry_status wanted, const char *const *parts,
+                   const char *file, int line) {
+    const char *message = got ? ferry_last_error() : "";
+
+    while (*parts && strstr(message, *parts))
+        parts++;
+    if (got == wanted && !*parts) return;
+    print_error("wanted %s \"%s\", got %s: %s\n", ferry_status_name(wanted), *parts ? *parts : "",
+                ferry_status_name(got), message);
+    _fail(file, line);
+    abort();
+}
+
+const char *built_path(const char *relative) {
+    static char path[2 * PATH_MAX];
+    char program[PATH_MAX] = "";
+
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) abort();
+    *strrchr(program, '/') = '\0';
+    snprintf(path, sizeof path, "%s/../%s", program, relative);
+    return path;
+}
+
+void start_tests(int argc, char **argv, bool steered) {
+    bool discrete = argc > 1 && !strcmp(argv[1], "--discrete");
+    char cache[PATH_MAX];
+
+    if (!mkdtemp(folder) || chdir(folder)) abort();
+    snprintf(cache, sizeof cache, "%s/cache", folder);
+    setenv("FERRY_CACHE_DIR", cache, 1);
+    setenv("POCL_DEVICES", "pthread pthread", 0);
+    if (steered || discrete) {
+        setenv("FERRY_OPENCL_LIBRARY", built_path("lib/libtest_driver.so"), 1);
+        driver = dlopen(built_path("lib/libtest_driver.so"), RTLD_NOW | RTLD_LOCAL);
+    }
+    if (discrete) {
+        driver_set("kind", "gpu");
+        setenv("FERRY_THREADS", "4", 0);
+    }
+    if (ferry_open(NULL, &q)) {
+        print_error("%s\n", ferry_last_error());
+        exit(1);
+    }
+    print_message("device: %s%s\n", ferry_queue_device(q)->name, discrete ? " (--discrete)" : "");
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+int end_tests(int failures) {
+    ferry_kernel_release(slow_kernel);
+    ferry_queue_release(q);
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (driver && !failures && driver_get("live")) {
+        print_error("%ld OpenCL objects were never released\n", driver_get("live"));
+        return 1;
+    }
+    return failures != 0;
+}
+
+void driver_set(const char *key, const char *value) {
+    ((void (*)(const char *, const char *))dlsym(driver, "test_driver_set"))(key, value);
+}
+
+long driver_get(const char *key) {
+    return ((long (*)(const char *))dlsym(driver, "test_driver_get"))(key);
+}
+
+bool on_cpu(void) {
+    return ferry_queue_device(q)->kind == FERRY_DEVICE_CPU;
+}
+
+ferry_queue *open_sibling(void) {
+    ferry_queue *queue = NULL;
+    OK(ferry_queue_create(ferry_queue_device(q), NULL, &queue));
+    return queue;
+}
+
+ferry_queue *open_other_device(void) {
+    ferry_queue *queue = NULL;
+    size_t count = 0;
+
+    OK(ferry_device_count(&count));
+    if (count < 2) skip();
+    OK(ferry_open(ferry_queue_device(q)->index ? "0" : "1", &queue));
+    return queue;
+}
+
+ferry_kernel *compile(const char *source) {
+    ferry_kernel *kernel = NULL;
+    OK(ferry_compile(q, source, NULL, NULL, &kernel));
+    return kernel;
+}
+
+ferry_array allocate(ferry_queue *queue, ferry_place place, ferry_type type, ferry_shape shape) {
+    ferry_array array;
+    OK(ferry_alloc(queue, type, shape, &FERRY_INIT(ferry_alloc_options, .place = place), &array));
+    return array;
+}
+
+ferry_memory_usage memory_usage(ferry_queue *queue) {
+    ferry_memory_usage usage = FERRY_INIT(ferry_memory_usage);
+    OK(ferry_memory_describe(queue, &usage));
+    return usage;
+}
+
+void set_slowly(ferry_queue *queue, ferry_array array, int value) {
+    /* The walk never reaches 0, which the compiler cannot know. */
+    static const char source[] =
+        "kernel void slow(global int *x, long count, int value, uint walk) {"
+        "    for (int i = 0; i < 20000000; i++) {"
+        "        walk ^= walk << 13; walk ^= walk >> 17; walk ^= walk << 5;"
+        "    }"
+        "    for (long i = 0; i < count; i++) x[i] = walk ? value : 0;"
+        "}";
+    if (!slow_kernel) slow_kernel = compile(source);
+    OK(ferry_run(queue, slow_kernel, FERRY_RANGE(1), array, ferry_array_elements(array), value, 1));
+}
+
+void expect_all(ferry_queue *queue, ferry_array array, int value) {
+    int64_t count = ferry_array_elements(array);
+    int *host = calloc((size_t)count + 1, sizeof *host);
+
+    OK(ferry_copy(queue, FERRY_OUT(host, count), array));
+    for (int64_t i = 0; i < count; i++)
+        assert_int_equal(host[i], value);
+    free(host);
+}
+
+void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    fputs(text, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+void seed_random(uint64_t seed) {
+    random_state = seed;
+}
+
+static uint32_t random_word(void) {
+    random_state = random_state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)(random_state >> 32);
+}
+
+int64_t random_below(int64_t bound) {
+    return (int64_t)(random_word() % (uint64_t)bound);
+}
+
+void random_bytes(void *memory, size_t size) {
+    for (size_t at = 0; at < size; at += 4) {
+        uint32_t word = random_word();
+        memcpy((char *)memory + at, &word, size - at < 4 ? size - at : 4);
+    }
+}

@@ -1,0 +1,108 @@
+"""An installed Ferry, used from outside the checkout."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, ROOT
+
+STRICT = "-Wall -Wextra -Werror"
+FIRST = (ROOT / "examples" / "first.c").read_text()
+
+
+def shell(command, succeeds=True):
+    done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
+    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+    return done.stdout if succeeds else done.stderr
+
+
+@pytest.fixture(scope="module", autouse=True)
+def prefix(tmp_path_factory):
+    """A bundle comes with an installed copy, and has no build to install from."""
+    folder = BUILD / "installed"
+    if not folder.exists():
+        folder = tmp_path_factory.mktemp("prefix")
+        shell(f"cmake --install '{BUILD}' --prefix '{folder}'")
+    os.environ["PKG_CONFIG_PATH"] = str(next(folder.rglob("ferry.pc")).parent)
+    return folder
+
+
+def test_the_first_program():
+    Path("first.c").write_text(FIRST)
+    shell(f"cc -std=c11 {STRICT} first.c $(pkg-config --cflags --libs ferry)")
+    assert shell("./a.out") == "12 24 36\n"
+    assert "CL/" not in shell("cc -M first.c $(pkg-config --cflags ferry)")
+    assert FIRST in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.parametrize("target", ["ferry", "ferry_static"])
+def test_the_cmake_package(prefix, target):
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(User C)\nfind_package(Ferry 0.1 REQUIRED)\n"
+        f'add_executable(user "{ROOT}/examples/resident.c")\n'
+        f"target_link_libraries(user Ferry::{target})\n"
+    )
+    shell(f"cmake -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
+    assert shell("out/user").startswith("8 after 100 steps")
+
+
+def test_cpp_calls_the_plain_functions():
+    Path("user.cpp").write_text("""
+        #include <ferry/ferry.h>
+        int main() {
+            int x[2] = {1, 2};
+            ferry_queue *q;
+            ferry_kernel *k;
+            ferry_array a = ferry_wrap(x, FERRY_I32, FERRY_SHAPE(2), nullptr, FERRY_READ_WRITE);
+            ferry_arg arguments[] = {ferry_arg_array(&a), ferry_arg_int(5), FERRY_LOCAL(1)};
+            const char *source = "kernel void k(global int *x, int n, local int *t) { x[1] *= n; }";
+            return ferry_open(nullptr, &q) || ferry_compile(q, source, "k", nullptr, &k) ||
+                   ferry_launch(q, k, FERRY_RANGE(1), arguments, 3) || x[1] != 10;
+        }""")
+    shell(f"c++ -std=c++11 -pedantic {STRICT} user.cpp $(pkg-config --cflags --libs ferry)")
+    shell("./a.out")
+
+
+def test_each_header_stands_alone(prefix):
+    headers = list((prefix / "include" / "ferry").iterdir())
+    assert len(headers) > 5
+    for header in headers:
+        Path("one.c").write_text(f"#include <ferry/{header.name}>\nint unit;\n")
+        for language in ("-std=c11", "-x c++"):
+            shell(f"cc {language} -pedantic {STRICT} -fsyntax-only -I'{prefix}/include' one.c")
+
+
+@pytest.mark.parametrize(
+    ("argument", "compiles"),
+    [
+        ("FERRY_IN(fixed, 1), FERRY_HOST(fixed, 1), FERRY_OUT(x, 1), FERRY_VALUE(p)", True),
+        ("FERRY_OUT(fixed, 1)", False),
+        ("FERRY_INOUT(fixed, 1)", False),
+        ("x", False),
+        ("p", False),
+    ],
+)
+def test_mistakes_that_do_not_compile(argument, compiles):
+    Path("call.c").write_text(
+        "#include <ferry/ferry.h>\nstruct pair { int a, b; };\n"
+        "int f(const float *fixed, float *x, struct pair p) {\n"
+        f"    return ferry_run(NULL, NULL, FERRY_RANGE(1), {argument});\n}}\n"
+    )
+    flags = f"-pedantic {STRICT}" if compiles else ""
+    said = shell(f"cc -std=c11 {flags} -c call.c $(pkg-config --cflags ferry)", compiles)
+    assert compiles or re.search("_Generic|generic association", said)
+
+
+def test_the_library_exports_its_api_and_needs_no_opencl(prefix):
+    library = next(prefix.rglob("libferry.so"))
+    exported = set(re.findall(r" [A-Z] (\w+)@@FERRY_0\.1", shell(f"nm -D '{library}'")))
+    everything = set(re.findall(r" [B-T] (\w+)", shell(f"nm -D --defined-only '{library}'")))
+    headers = "".join(path.read_text() for path in (prefix / "include" / "ferry").iterdir())
+    declared = set(re.findall(r"^(?!static)\w[\w *]*?\b(ferry_\w+)\(", headers, re.MULTILINE))
+    assert exported == everything == declared
+
+    dynamic = shell(f"readelf -d '{library}'")
+    assert "NODELETE" in dynamic
+    assert "OpenCL" not in dynamic
