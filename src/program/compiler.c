@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "base/settings.h"
+#include "program/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,43 @@ static ferry_status build_failure(const fy_device *device, const fy_recipe *reci
     return fy_check(error, "clBuildProgram");
 }
 
+static cl_int read_log(const fy_device *device, const fy_recipe *recipe, cl_program program,
+                       char **log) {
+    char *said = NULL;
+
+    cl_int error =
+        fy_query_string(query_build, &(subject){program, device->id}, CL_PROGRAM_BUILD_LOG, &said);
+    if (error) return error;
+    *log = fy_log_translate(said, prologue(device), recipe->source);
+    free(said);
+    return *log ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+/* For a kernel without parameters, NVIDIA's compiler writes lists of argument information that have
+ * a title and no item, and its assembler refuses them. This gives each an item and assembles again.
+ */
+static cl_program mend_empty_lists(fy_context *context, const fy_recipe *recipe, bool unoptimized,
+                                   cl_program failed) {
+    static const char title[] = "{\n\t\"cl_kernel_arg_";
+    fy_text ptx = {0};
+    fy_text mended = {0};
+    cl_program program = NULL;
+
+    const char *rest = fy_read_binary(failed, &ptx) ? "" : fy_text_string(&ptx);
+    for (const char *list; (list = strstr(rest, title));) {
+        const char *end = list + strlen(title) + strcspn(list + strlen(title), ",\n");
+        fy_text_append(&mended, rest, (size_t)(end - rest));
+        if (*end == '\n') fy_text_print(&mended, ", \"\"");
+        rest = end;
+    }
+    fy_text_append(&mended, rest, strlen(rest));
+    if (!mended.failed && mended.size > strlen(fy_text_string(&ptx)))
+        program = fy_load_binary(context, recipe, unoptimized, mended.data, mended.size + 1);
+    fy_text_free(&ptx);
+    fy_text_free(&mended);
+    return program;
+}
+
 ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, const char *epilogue,
                                bool unoptimized, cl_program *result, char **log) {
     const fy_device *device = context->device;
@@ -74,8 +112,16 @@ ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, con
     if (error) return fy_check(error, "clCreateProgramWithSource");
 
     error = build(context, program, recipe, unoptimized);
-    cl_int log_error =
-        fy_query_string(query_build, &(subject){program, device->id}, CL_PROGRAM_BUILD_LOG, log);
+    cl_int log_error = read_log(device, recipe, program, log);
+    char *assembler = error && *log ? strstr(*log, "ptxas ") : NULL;
+    cl_program mended = assembler ? mend_empty_lists(context, recipe, unoptimized, program) : NULL;
+    if (mended) {
+        fy_cl.ReleaseProgram(program);
+        program = mended;
+        error = CL_SUCCESS;
+        *assembler = '\0';
+    }
+
     ferry_status status = error ? build_failure(device, recipe, error, *log ? *log : "")
                                 : fy_check(log_error, "clGetProgramBuildInfo");
     if (status) fy_cl.ReleaseProgram(program);

@@ -181,9 +181,11 @@ static ferry_status check_ids(const fy_device *device, const plan *work) {
             !fy_multiply(total, work->size[i], &total))
             return fy_invalid("the range %s is too large for this device's ids",
                               sizes(work, work->size).text);
-
+    }
+    for (int i = 0; i < work->ndim && device->quirks.narrow_ids; i++) {
+        int64_t end = work->offset[i] + work->size[i];
         int64_t groups = work->size[i] / fy_max(1, work->local[i]);
-        if (device->quirks.narrow_ids && (i ? end : fy_max(work->offset[i], groups)) > INT32_MAX)
+        if ((i ? end : fy_max(work->offset[i], groups)) > INT32_MAX)
             return fy_fail(
                 FERRY_ERROR_UNSUPPORTED,
                 "this driver gives wrong ids once an offset, the number of groups, or an "
