@@ -38,7 +38,7 @@ def duration(time: float) -> str:
 
 
 def first_builds(ferry: str) -> list[float]:
-    """The first build of a new process, each time: once from an empty cache, then from the cache."""
+    """A new process's first build: once with an empty cache, then several times from it."""
     with tempfile.TemporaryDirectory() as cache:
         command = [ferry, "inspect", str(KERNEL), f"-DVARIANT={os.urandom(4).hex()}", "--time"]
         env = {**os.environ, "FERRY_CACHE_DIR": cache}

@@ -38,8 +38,18 @@ def test_the_default_is_the_strongest_gpu(settings, index):
 
 @pytest.mark.parametrize(
     ("selector", "index"),
-    [("0", 0), ("1", 1), ("CPU", 0), ("gpu", 1), ("alp", 0), ("4090", 1)]
-    + [("3b:00.0", 0), ("0000:3B:00.0", 0), ("00000000:3b:00", 0), ("c:0.0", 1)],
+    [
+        ("0", 0),
+        ("1", 1),
+        ("CPU", 0),
+        ("gpu", 1),
+        ("alp", 0),
+        ("4090", 1),
+        ("3b:00.0", 0),
+        ("0000:3B:00.0", 0),
+        ("00000000:3b:00", 0),
+        ("c:0.0", 1),
+    ],
 )
 def test_selectors(selector, index):
     env = steered(
@@ -54,7 +64,9 @@ def test_selectors(selector, index):
 @pytest.mark.parametrize("selector", ["17", "accelerator", "Gamma", "ff:1f.7"])
 def test_a_missing_device_lists_those_present(selector):
     env = steered("0.name=Alpha;1.name=Beta")
-    ferry("--device", selector, "devices", env=env, status=1, says=[selector, "0: Alpha", "1: Beta"])
+    ferry(
+        "--device", selector, "devices", env=env, status=1, says=[selector, "0: Alpha", "1: Beta"]
+    )
     ferry("devices", env={**env, "FERRY_DEVICE": selector}, status=1, says=["FERRY_DEVICE="])
 
 

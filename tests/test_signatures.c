@@ -13,7 +13,7 @@ CASE(numbers_are_converted_to_the_parameter) {
                               "    real[0] = f; real[1] = d;"
                               "}");
     int64_t whole[4];
-    double real[2];
+    double real[2] = {0};
     int boxed = 7;
 #define CALL(...) ferry_run(q, k, one, __VA_ARGS__, FERRY_OUT(whole, 4), FERRY_OUT(real, 2))
 

@@ -4,7 +4,7 @@
 
 #include <ferry/status.h>
 
-#define FY_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define FY_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Replaces the message. The old one may be among the arguments. */
 void fy_set_message(const char *format, ...) FY_PRINTF(1);

@@ -36,7 +36,7 @@ typedef struct fy_timeline {
 } fy_timeline;
 
 ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
-                                fy_timeline **timeline);
+                                fy_timeline **result);
 fy_timeline *fy_timeline_retain(fy_timeline *timeline);
 void fy_timeline_release(fy_timeline *timeline);
 

@@ -19,7 +19,7 @@ typedef struct fy_build {
 /* Takes the first of these that serves: `saved`, which may be NULL; the disk cache; the compiler.
  */
 ferry_status fy_build_create(fy_context *context, const fy_recipe *recipe, fy_archive *saved,
-                             fy_build **build);
+                             fy_build **result);
 void fy_build_destroy(fy_build *build);
 
 /* Appends the build as an archive. It leaves the error message alone. */

@@ -8,7 +8,7 @@
 /* Compiles the recipe's source with `epilogue` after it. If the source is at fault, the status is
  * FERRY_ERROR_BUILD. Either way `*log`, which the caller frees, has what the compiler said. */
 ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, const char *epilogue,
-                               bool unoptimized, cl_program *program, char **log);
+                               bool unoptimized, cl_program *result, char **log);
 
 /* NULL if the driver refuses it. Some crash on a damaged binary, so check it first. */
 cl_program fy_load_binary(fy_context *context, const fy_recipe *recipe, bool unoptimized,

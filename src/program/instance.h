@@ -34,7 +34,7 @@ typedef struct fy_instance {
     fy_setting current[];
 } fy_instance;
 
-ferry_status fy_instance_create(const fy_build *build, const char *name, fy_instance **instance);
+ferry_status fy_instance_create(const fy_build *build, const char *name, fy_instance **result);
 void fy_instance_destroy(fy_instance *instance);
 
 /* Takes one setting for each parameter. */

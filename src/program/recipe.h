@@ -14,8 +14,8 @@ typedef struct fy_recipe {
 } fy_recipe;
 
 /* From a string, or from the file at `path` if `text` is NULL. Free it even after a failure. */
-ferry_status fy_recipe_create(const char *text, const char *path,
-                              const ferry_build_options *options, fy_recipe *recipe);
+ferry_status fy_recipe_create(const char *text, const char *path, const ferry_build_options *given,
+                              fy_recipe *recipe);
 void fy_recipe_free(fy_recipe *recipe);
 
 #endif

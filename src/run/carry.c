@@ -42,12 +42,13 @@ static ferry_status fill_temporary(ferry_queue *queue, const fy_passenger *leade
 }
 
 static void set_buffer(fy_setting *setting, const fy_passenger *leader) {
-    static const cl_mem none = NULL;
+    static void *const none = NULL;
     const fy_block *pooled = NULL;
 
     if (leader && leader->passage == FY_PASS_WHOLE) pooled = leader->binding.operand.block;
     if (leader && leader->passage == FY_PASS_TEMPORARY) pooled = leader->temporary.block;
-    *setting = (fy_setting){.size = sizeof(cl_mem), .bytes = leader ? &leader->buffer : &none};
+    *setting = (fy_setting){.size = sizeof(cl_mem),
+                            .bytes = leader ? (const void *)&leader->buffer : &none};
     if (!pooled) return;
     setting->stamp[0] = FY_STAMP_BLOCK;
     setting->stamp[1] = pooled->serial;

@@ -21,7 +21,8 @@ enum {
 };
 
 /* What the threads share. Counts are of pieces. */
-typedef struct ring {
+typedef struct ring { /* NOLINT(clang-analyzer-optin.performance.Padding): a line for each counter
+                       */
     const fy_crossing *crossing;
     char *memory;
     int64_t total;

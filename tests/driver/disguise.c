@@ -162,8 +162,10 @@ static cl_program from_source(cl_context context, cl_uint count, const char **te
 static cl_program load_binary(cl_context context, cl_uint count, const cl_device_id *ids,
                               const size_t *sizes, const unsigned char **binaries, cl_int *results,
                               cl_int *error) {
-    return from_binary =
-               fy_cl.CreateProgramWithBinary(context, count, ids, sizes, binaries, results, error);
+    cl_program program =
+        fy_cl.CreateProgramWithBinary(context, count, ids, sizes, binaries, results, error);
+    from_binary = program;
+    return program;
 }
 
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *error) {
