@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool parse_lengths(const char *text, ferry_shape *shape) {
     *shape = (ferry_shape){0};
@@ -16,7 +18,23 @@ bool parse_lengths(const char *text, ferry_shape *shape) {
     }
 }
 
-const char *parse_number(const char *text, bool for_integer, ferry_arg *number) {
+/* Of the two doubles around the text's value, the one whose last bit is set. Rounding that to a
+ * narrower type gives what rounding the value itself would, and it is never a whole number by
+ * chance. */
+static double read_rounding_to_odd(const char *text) {
+    uint64_t bits = 0;
+
+    fesetround(FE_DOWNWARD);
+    double below = strtod(text, NULL);
+    fesetround(FE_UPWARD);
+    double above = strtod(text, NULL);
+    fesetround(FE_TONEAREST);
+    memcpy(&bits, &below, sizeof bits);
+    return bits & 1 ? below : above;
+}
+
+const char *parse_number(const char *text, ferry_type type, ferry_arg *number) {
+    bool for_integer = type != FERRY_F16 && type != FERRY_F32 && type != FERRY_F64;
     const char *digits = text + (*text == '-' || *text == '+');
     int base = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x' ? 16 : 10;
     char *real_end = NULL;
@@ -31,8 +49,8 @@ const char *parse_number(const char *text, bool for_integer, ferry_arg *number) 
                            : ferry_arg_uint(strtoull(text, &whole_end, base));
     if (!errno && whole_end == real_end && real != 0) return whole_end;
 
-    /* From 2^53 up, a double cannot hold every integer. */
-    if (for_integer && isfinite(real) && (real >= 0x1p53 || real <= -0x1p53)) return NULL;
-    *number = ferry_arg_float(real);
+    /* From 2^52 up, a double cannot tell a whole number from its neighbours. */
+    if (for_integer && isfinite(real) && fabs(real) >= 0x1p52) return NULL;
+    *number = ferry_arg_float(type == FERRY_F64 ? real : read_rounding_to_odd(text));
     return real_end + (*real_end == 'f');
 }

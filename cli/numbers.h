@@ -7,8 +7,9 @@
 /* Reads whole numbers of zero or more, separated by "x" or ",", as "512x512". */
 bool parse_lengths(const char *text, ferry_shape *shape);
 
-/* Reads an integer (decimal, or hexadecimal after 0x) or a real, and returns the text after it.
- * NULL if there is none, or if it is for an integer and would lose digits on the way. */
-const char *parse_number(const char *text, bool for_integer, ferry_arg *number);
+/* Reads an integer (decimal, or hexadecimal after 0x) or a real that is meant for `type`, and
+ * returns the text after it. NULL if there is none, or if an integer would lose digits on the way.
+ */
+const char *parse_number(const char *text, ferry_type type, ferry_arg *number);
 
 #endif

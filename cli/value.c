@@ -28,7 +28,10 @@ static cli_result make_room(cli_value *value, ferry_type type, ferry_shape shape
     if (result) return result;
 
     size_t bytes = (size_t)ferry_array_elements(unplaced) * ferry_type_size(type);
-    char *memory = value->memory = cli_allocate(bytes + ALIGNMENT, 1);
+    char *memory = value->memory = calloc(bytes + ALIGNMENT, 1);
+    if (!memory)
+        return cli_fail("%s=%s: the host has no room for %zu bytes", value->parameter->name,
+                        value->text, bytes);
     value->host =
         ferry_wrap(memory + -(uintptr_t)memory % ALIGNMENT, type, shape, NULL, FERRY_READ_WRITE);
     return CLI_OK;
@@ -75,7 +78,7 @@ static cli_result load_file(cli_value *value, ferry_queue *queue) {
 static cli_result load_array(cli_value *value, ferry_queue *queue) {
     const char *shape = after_prefix(value->text, "zeros:");
     ferry_arg number;
-    const char *rest = parse_number(value->text, false, &number);
+    const char *rest = parse_number(value->text, FERRY_F64, &number);
 
     if ((rest && !*rest) || after_prefix(value->text, "local:"))
         return refuse(value, "a file or zeros:SHAPE");
@@ -90,10 +93,6 @@ static cli_result load_array(cli_value *value, ferry_queue *queue) {
     return CLI_OK;
 }
 
-static bool is_real(ferry_type type) {
-    return type == FERRY_F16 || type == FERRY_F32 || type == FERRY_F64;
-}
-
 static cli_result load_vector(cli_value *value, ferry_queue *queue) {
     const ferry_parameter *parameter = value->parameter;
     const char *text = value->text;
@@ -102,7 +101,7 @@ static cli_result load_vector(cli_value *value, ferry_queue *queue) {
     cli_result result = make_room(value, parameter->type, FERRY_SHAPE(room));
     for (uint32_t lane = 0; lane < parameter->lanes && !result; lane++) {
         ferry_arg number;
-        text = parse_number(text, !is_real(parameter->type), &number);
+        text = parse_number(text, parameter->type, &number);
         if (!text || *text++ != (lane + 1 < parameter->lanes ? ',' : '\0'))
             return refuse(value, "a number for each lane, with commas between them");
         result =
@@ -117,7 +116,7 @@ static cli_result load_by_value(cli_value *value, ferry_queue *queue) {
 
     if (parameter->lanes > 1) return load_vector(value, queue);
     if (parameter->type && parameter->type != FERRY_OPAQUE(parameter->size)) {
-        const char *rest = parse_number(value->text, !is_real(parameter->type), &value->argument);
+        const char *rest = parse_number(value->text, parameter->type, &value->argument);
         return rest && !*rest ? CLI_OK : refuse(value, "a number that it can hold");
     }
 

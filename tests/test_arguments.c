@@ -38,7 +38,7 @@ static void add_slices(ferry_kernel *add, ferry_place from, int from_start, ferr
     }
 }
 
-/* The second kernel reads its pointers as a wider type than it declares. */
+/* The later kernels read their pointers as a wider type than they declare. */
 CASE(slices_work_at_any_offset_in_any_place) {
     static const int starts[] = {0, 1, 4, 32, 128, 513};
     ferry_kernel *kernels[] = {
@@ -49,6 +49,11 @@ CASE(slices_work_at_any_offset_in_any_place) {
                 "    ((global int4 *)y)[get_global_id(0)] += ((global const int4 "
                 "*)x)[get_global_id(0)];"
                 "}"),
+        compile(
+            "void sum(global const void *x, global void *y, size_t i) {"
+            "    global const int4 *from = x; global int4 *to = y; to[i] += from[i];"
+            "}"
+            "kernel void add(global const int *x, global int *y) { sum(x, y, get_global_id(0)); }"),
     };
 
     for (size_t k = 0; k < LENGTH(kernels); k++) {
@@ -75,6 +80,9 @@ CASE(ferry_in_never_changes) {
         "}",
         "#define LOOSE(T) global T *\n"
         "kernel void k(global const int *x, global int *y) { *(LOOSE(int))x = 9; *y = 9 + x[1]; }",
+        "#define ALONE restrict\n#define ONLY ALONE\n"
+        "kernel void k(global const int *x, global int *y) { *(global int *ONLY)x = 9; *y = 9 + "
+        "x[1]; }",
         "kernel void k(global const int *x, global int *y) {"
         "    union { global const int *a; global int *b; } u; u.a = x; *u.b = 9; *y = 9 + x[1]; }",
     };
@@ -92,7 +100,9 @@ CASE(ferry_in_never_changes) {
 
 CASE(a_cpu_device_uses_host_arrays_in_place) {
     ferry_kernel *k = compile("/* not a cast: (global int *) */\n"
-                              "kernel void k(global const int *x, global int *y) { *y = 2 * *x; }");
+                              "#define ONE 1\n void nothing(void) {}"
+                              "kernel void k(global const int *restrict x, global int *y) { *y = 2 "
+                              "* (*x * ONE) *\n *&x[0] / *(x); }");
 
     OK(ferry_memory_trim(q));
     uint64_t before = memory_usage(q).driver_allocations;

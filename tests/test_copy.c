@@ -209,6 +209,24 @@ CASE(a_large_fill_keeps_to_its_slice) {
     check_and_free(&to);
 }
 
+CASE(two_queues_write_neighbouring_columns_of_a_read_only_array) {
+    ferry_queue *queues[] = {q, open_sibling()};
+    ferry_array d;
+
+    OK(ferry_alloc(q, FERRY_I32, FERRY_SHAPE(20000, 2),
+                   &FERRY_INIT(ferry_alloc_options, .access = FERRY_READ_ONLY), &d));
+    for (int round = 0; round < 30; round++) {
+        for (int i = 0; i < 2; i++)
+            OK(ferry_fill(queues[i], ferry_view_index(d, 1, i), round * 2 + i));
+        for (int i = 0; i < 2; i++)
+            OK(ferry_finish(queues[i]));
+        for (int i = 0; i < 2; i++)
+            expect_all(q, ferry_view_index(d, 1, i), round * 2 + i);
+    }
+    ferry_queue_release(queues[1]);
+    OK(ferry_free(&d));
+}
+
 CASE(bad_copies_are_refused_and_change_nothing) {
     const float fixed[6] = {1, 2, 3, 4, 5, 6};
     float x[6] = {0};
@@ -236,10 +254,15 @@ CASE(bad_copies_are_refused_and_change_nothing) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        TEST(random_copies_match_the_model),   TEST(random_copies_between_devices_match_the_model),
-        TEST(every_size_arrives_whole),        TEST(large_strided_copies_match_the_model),
-        TEST(eight_axes_are_copied),           TEST(random_fills_match_the_model),
-        TEST(a_large_fill_keeps_to_its_slice), TEST(bad_copies_are_refused_and_change_nothing),
+        TEST(random_copies_match_the_model),
+        TEST(random_copies_between_devices_match_the_model),
+        TEST(every_size_arrives_whole),
+        TEST(large_strided_copies_match_the_model),
+        TEST(eight_axes_are_copied),
+        TEST(random_fills_match_the_model),
+        TEST(a_large_fill_keeps_to_its_slice),
+        TEST(two_queues_write_neighbouring_columns_of_a_read_only_array),
+        TEST(bad_copies_are_refused_and_change_nothing),
     };
     start_tests(argc, argv, false);
     return end_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -2,7 +2,9 @@
 #include "support.h"
 
 #include <dirent.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 enum { USE_HOST_PTR = 1 << 3, ALLOC_HOST_PTR = 1 << 4, READ_ONLY = 1 << 2 };
 
@@ -38,8 +40,8 @@ CASE(queued_work_fails_at_the_next_wait_and_once) {
 }
 
 CASE(a_failure_reaches_every_queue_that_waited) {
-    ferry_queue *second = open_sibling();
     ferry_queue *third = open_other_device();
+    ferry_queue *second = open_sibling();
     ferry_queue *bystander = open_sibling();
     ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(4));
     ferry_event *earlier = NULL;
@@ -70,6 +72,34 @@ CASE(a_failure_reaches_every_queue_that_waited) {
     ferry_queue_release(second);
     ferry_queue_release(third);
     ferry_queue_release(bystander);
+    ferry_free(&d);
+}
+
+static atomic_bool watching;
+
+static void *take_failures(void *unused) {
+    while (watching)
+        ferry_finish(q);
+    return unused;
+}
+
+/* The queue is idle, so the other thread's waits make no event that could be the one to fail. */
+CASE(a_call_hears_of_its_own_failure_whoever_else_waits) {
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(4));
+    pthread_t thread;
+    int out[4];
+    int missed = 0;
+
+    OK(ferry_finish(q));
+    watching = true;
+    assert_int_equal(pthread_create(&thread, NULL, take_failures, NULL), 0);
+    for (int i = 0; i < 2000; i++) {
+        driver_set("fail_events", "1");
+        missed += ferry_copy(q, FERRY_OUT(out, 4), d) != FERRY_ERROR_EXECUTION;
+    }
+    watching = false;
+    pthread_join(thread, NULL);
+    assert_int_equal(missed, 0);
     ferry_free(&d);
 }
 
@@ -260,6 +290,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(threads_start_lazily_and_keep_to_their_number),
         TEST(queued_work_fails_at_the_next_wait_and_once),
+        TEST(a_call_hears_of_its_own_failure_whoever_else_waits),
         TEST(a_lazy_driver_runs_out_of_memory_at_allocation),
         TEST(hints_reach_the_driver),
         TEST(only_what_is_needed_is_moved),

@@ -80,19 +80,22 @@ def test_each_header_stands_alone(prefix):
         ("FERRY_IN(fixed, 1), FERRY_HOST(fixed, 1), FERRY_OUT(x, 1), FERRY_VALUE(p)", True),
         ("FERRY_OUT(fixed, 1)", False),
         ("FERRY_INOUT(fixed, 1)", False),
+        ("FERRY_VALUE(grid), FERRY_VALUE(grid[0]), FERRY_HOST(&grid[0][0], 2, 2)", True),
+        ("FERRY_VALUE(x)", False),
+        ("FERRY_HOST(grid, 2, 2)", False),
         ("x", False),
         ("p", False),
     ],
 )
 def test_mistakes_that_do_not_compile(argument, compiles):
     Path("call.c").write_text(
-        "#include <ferry/ferry.h>\nstruct pair { int a, b; };\n"
+        "#include <ferry/ferry.h>\nstruct pair { int a, b; };\nfloat grid[2][2];\n"
         "int f(const float *fixed, float *x, struct pair p) {\n"
         f"    return ferry_run(NULL, NULL, FERRY_RANGE(1), {argument});\n}}\n"
     )
-    flags = f"-pedantic {STRICT}" if compiles else ""
+    flags = f"-pedantic {STRICT} -Wno-unused-parameter" if compiles else ""
     said = shell(f"cc -std=c11 {flags} -c call.c $(pkg-config --cflags ferry)", compiles)
-    assert compiles or re.search("_Generic|generic association", said)
+    assert compiles or re.search("_Generic|generic association|static.assert", said)
 
 
 def test_the_library_exports_its_api_and_needs_no_opencl(prefix):

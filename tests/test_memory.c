@@ -55,6 +55,22 @@ CASE(the_limit_holds_and_says_its_numbers) {
     OK(ferry_free(&a));
 }
 
+CASE(copies_work_with_the_pool_nearly_full) {
+    enum { COLUMNS = 1024, ROWS = 63 * 256 };
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(ROWS, COLUMNS));
+    ferry_array half = ferry_view_slice(d, 1, 0, COLUMNS / 2);
+    int *host = calloc((size_t)ROWS * COLUMNS / 2, sizeof *host);
+
+    OK(ferry_fill(q, d, 4));
+    OK(ferry_fill(q, ferry_view_index(d, 0, ROWS - 2), 6));
+    OK(ferry_copy(q, ferry_view_slice(d, 0, 1, ROWS), ferry_view_slice(d, 0, 0, ROWS - 1)));
+    OK(ferry_copy(q, FERRY_OUT(host, ROWS, COLUMNS / 2), half));
+    for (int64_t i = 0; i < (int64_t)ROWS * COLUMNS / 2; i++)
+        assert_int_equal(host[i], i / (COLUMNS / 2) == ROWS - 1 ? 6 : 4);
+    free(host);
+    OK(ferry_free(&d));
+}
+
 CASE(freed_arrays_are_refused_though_their_memory_is_reused) {
     ferry_kernel *touch = compile("kernel void touch(global int *x) { x[0] = 1; }");
     ferry_array a = device_ints(q);
@@ -168,6 +184,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(the_pool_reuses_reports_and_trims),
         TEST(the_limit_holds_and_says_its_numbers),
+        TEST(copies_work_with_the_pool_nearly_full),
         TEST(freed_arrays_are_refused_though_their_memory_is_reused),
         TEST(queued_work_keeps_its_memory_from_other_queues),
         TEST(queued_work_keeps_pinned_memory_from_the_host),

@@ -93,14 +93,53 @@ CASE(guards_and_cycles_work_as_in_c) {
           "include itself");
 }
 
+CASE(a_default_that_looks_like_a_guard_hides_no_header) {
+    write_file("scale.h", "#ifndef SCALE_H\n#define SCALE_H\n#define SCALE 10\n#endif\n");
+    write_file("fast.h", "#ifndef FAST\n#define FAST 0\n#include \"scale.h\"\n#endif\n");
+    write_file("fast.cl", "#include \"fast.h\"\n#include \"scale.h\"\n" ANSWER("SCALE + FAST"));
+    assert_int_equal(answer_from("fast.cl", NULL), 10);
+    assert_int_equal(answer_from("fast.cl", &FERRY_INIT(ferry_build_options, .flags = "-DFAST=1")),
+                     11);
+}
+
+/* Each header includes all the ones before it. Pasted naively, that is 2^24 copies. */
+CASE(a_web_of_headers_builds) {
+    char includes[1024] = "";
+    char text[2048];
+    char name[16];
+
+    for (int i = 0; i < 24; i++) {
+        snprintf(name, sizeof name, "web%d.h", i);
+        snprintf(
+            text, sizeof text,
+            "#ifndef WEB%d_H\n#define WEB%d_H\n%sconstant int v%d = %d;\n#undef OTHER\n#endif\n", i,
+            i, includes, i, i);
+        write_file(name, text);
+        sprintf(includes + strlen(includes), "#include \"%s\"\n", name);
+    }
+    write_file("web.cl", "#include \"web23.h\"\n" ANSWER("v1 + v23"));
+    write_file("maybe.cl", "#if 1\n#include \"web23.h\"\n#endif\n" ANSWER("v2 + v23"));
+    assert_int_equal(answer_from("web.cl", NULL), 24);
+    assert_int_equal(answer_from("maybe.cl", NULL), 25);
+
+    ferry_program *program = NULL;
+    OK(ferry_program_build_file(q, "web.cl", NULL, &program));
+    assert_true(ferry_program_describe(program)->from_binary);
+    ferry_program_release(program);
+}
+
 CASE(an_include_through_a_macro_is_never_stale) {
     ferry_program *program = NULL;
 
     mkdir("picked", 0700);
-    write_file("picked/main.cl", "#define WHICH \"value.h\"\n#include WHICH\n" ANSWER("VALUE"));
-    write_file("picked/value.h", "#define VALUE 1\n");
+    mkdir("picked/deep", 0700);
+    write_file("picked/main.cl",
+               "#include \"deep/once.h\"\n#include \"deep/pick.h\"\n" ANSWER("VALUE * unit"));
+    write_file("picked/deep/once.h", "#pragma once\nconstant int unit = 1;\n");
+    write_file("picked/deep/pick.h", "#define WHICH \"value.h\"\n#include WHICH\n");
+    write_file("picked/deep/value.h", "#include \"once.h\"\n#define VALUE 1\n");
     assert_int_equal(answer_from("picked/main.cl", NULL), 1);
-    write_file("picked/value.h", "#define VALUE 2\n");
+    write_file("picked/deep/value.h", "#include \"once.h\"\n#define VALUE 2\n");
     assert_int_equal(answer_from("picked/main.cl", NULL), 2);
 
     OK(ferry_program_build_file(q, "picked/main.cl", NULL, &program));
@@ -142,22 +181,25 @@ CASE(defines_keep_their_values_in_a_german_locale) {
         FERRY_DEFINE("TENTH", 0.1f),       FERRY_DEFINE("THIRD", 1.0 / 3),
         FERRY_DEFINE("WHOLE", 2.0f),       FERRY_DEFINE("LOW", INT64_MIN),
         FERRY_DEFINE("HIGH", UINT64_MAX),  FERRY_DEFINE("BELOW", -3),
-        FERRY_DEFINE("T", "unsigned int"), FERRY_DEFINE("TWICE(x)", "((x) * 2)"),
+        FERRY_DEFINE("T", "unsigned int"), FERRY_DEFINE("WIDE", INT64_C(100000)),
+        FERRY_DEFINE("BIT", 1u),           FERRY_DEFINE("TWICE(x)", "((x) * 2)"),
     };
     ferry_build_options options = FERRY_INIT(ferry_build_options, .defines = defines,
                                              .define_count = LENGTH(defines), .flags = "-DFLAG=1");
     ferry_kernel *kernel = NULL;
-    double out[7];
+    double out[9];
 
     OK(ferry_compile(q,
                      "kernel void k(global double *out, int n) {"
                      "    out[0] = TENTH; out[1] = THIRD; out[2] = 1 / WHOLE; out[3] = LOW;"
                      "    out[4] = HIGH; out[5] = 1-BELOW; out[6] = TWICE((T)FLAG);"
+                     "    out[7] = 50000 * WIDE; out[8] = BIT << 31 >> 31;"
                      "}",
                      NULL, &options, &kernel));
-    OK(ferry_run(q, kernel, FERRY_RANGE(1), FERRY_OUT(out, 7), 0));
-    assert_memory_equal(out, ((double[]){0.1f, 1.0 / 3, 0.5, -0x1p63, 0x1p64, 4, 2}), sizeof out);
-    INVALID(ferry_run(q, kernel, FERRY_RANGE(1), FERRY_OUT(out, 7), 2.5), "2.5");
+    OK(ferry_run(q, kernel, FERRY_RANGE(1), FERRY_OUT(out, 9), 0));
+    assert_memory_equal(out, ((double[]){0.1f, 1.0 / 3, 0.5, -0x1p63, 0x1p64, 4, 2, 5e9, 1}),
+                        sizeof out);
+    INVALID(ferry_run(q, kernel, FERRY_RANGE(1), FERRY_OUT(out, 9), 2.5), "2.5");
     assert_string_equal(localeconv()->decimal_point, ",");
     setlocale(LC_NUMERIC, "C");
     ferry_kernel_release(kernel);
@@ -169,6 +211,8 @@ int main(int argc, char **argv) {
         TEST(names_of_built_in_functions_stay_as_written),
         TEST(includes_resolve_beside_the_file_then_in_the_paths),
         TEST(guards_and_cycles_work_as_in_c),
+        TEST(a_default_that_looks_like_a_guard_hides_no_header),
+        TEST(a_web_of_headers_builds),
         TEST(an_include_through_a_macro_is_never_stale),
         TEST(build_errors_name_the_users_file_and_line),
         TEST(defines_keep_their_values_in_a_german_locale),

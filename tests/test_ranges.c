@@ -2,11 +2,10 @@
 #include "support.h"
 
 #define REPORT                                                                                     \
-    "kernel void report(global long *out) {"                                                       \
-    "    for (int d = 0; d < 3; d++)"                                                              \
-    "        if (get_global_id(d) != get_global_offset(d) + get_global_size(d) - 1) return;"       \
-    "    for (int d = 0; d < 3; d++) { out[d] = get_global_id(d); out[3 + d] = "                   \
-    "get_local_size(d); }"                                                                         \
+    "kernel void report(global long *out) {\n"                                                     \
+    "#define LAST(d) (get_global_id(d) == get_global_offset(d) + get_global_size(d) - 1)\n"        \
+    "#define TELL(d) out[d] = get_global_id(d), out[3 + d] = get_local_size(d)\n"                  \
+    "    if (LAST(0) && LAST(1) && LAST(2)) TELL(0), TELL(1), TELL(2);"                            \
     "}"
 
 /* The last work-item's ids, then the local size. */

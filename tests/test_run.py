@@ -144,6 +144,20 @@ def test_an_integer_is_never_rounded_on_its_way():
     ferry("run", "k.cl", "--global", 1, "n=2.5", status=1, says=["not a whole number"])
 
 
+def test_a_float_is_rounded_once():
+    above_a_tie = "a=1.00000005960464477539062500001"
+    saxpy(above_a_tie, "x=x.npy", "y=zeros:3", "-o", "y=out.npy")
+    assert np.load("out.npy")[0] == np.nextafter(np.float32(1), np.float32(2))
+
+
+def test_standard_output_by_its_path_is_appended_to():
+    Path("log").write_text("kept")
+    command = [COMMAND, "run", "saxpy.cl", "--global=3", "a=2", "x=x.npy", "y=y.npy"]
+    with Path("log").open("ab") as log:
+        subprocess.run([*command, "-o", "y=/dev/stdout"], stdout=log, check=True)
+    assert Path("log").read_bytes().startswith(b"kept\x93NUMPY")
+
+
 def test_outputs_that_cannot_be_written():
     values = ("a=2", "x=x.npy", "y=zeros:30000000")
     saxpy(*values, "-o", "y=absent/out.npy", status=1, says=["absent/out.npy: No such"])

@@ -115,6 +115,18 @@ CASE(arrays_must_match_the_pointer) {
     ferry_kernel_release(k);
 }
 
+CASE(vectors_of_three_need_their_padding) {
+    ferry_kernel *k = compile("kernel void k(global float3 *v) { v[1].z = 5; }");
+    ferry_array packed = allocate(q, FERRY_PLACE_DEVICE, FERRY_F32, FERRY_SHAPE(4, 3));
+    float padded[3][4] = {{0}};
+
+    INVALID(ferry_run(q, k, one, packed), "f32[4, 3]", "vload3");
+    OK(ferry_run(q, k, one, FERRY_INOUT(&padded[0][0], 3, 4)));
+    assert_true(padded[1][2] == 5);
+    ferry_free(&packed);
+    ferry_kernel_release(k);
+}
+
 CASE(typedefs_and_structs_are_resolved) {
     ferry_kernel *k = compile(
         "typedef float real; typedef real amount; typedef uint2 pair; typedef half small;"
@@ -123,7 +135,7 @@ CASE(typedefs_and_structs_are_resolved) {
         "kernel void k(amount a, pair p, item one, global const item *items, global real *out,"
         "              enum mode m, global struct hidden *h, global small *s, global void *any) {"
         "    *out = a + p.y + one.weight + items[1].flag + m + vload_half(0, s);"
-        "}");
+        "}\n#define real int\n#define amount int\n");
     struct item {
         int id;
         float weight;
@@ -214,13 +226,10 @@ CASE(access_hints_are_held_against_const) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        TEST(numbers_are_converted_to_the_parameter),
-        TEST(floats_take_the_nearest_value),
-        TEST(every_half_is_rounded_to_nearest_even),
-        TEST(arrays_must_match_the_pointer),
-        TEST(typedefs_and_structs_are_resolved),
-        TEST(zero_to_many_arguments_are_evaluated_once),
-        TEST(access_hints_are_held_against_const),
+        TEST(numbers_are_converted_to_the_parameter),    TEST(floats_take_the_nearest_value),
+        TEST(every_half_is_rounded_to_nearest_even),     TEST(arrays_must_match_the_pointer),
+        TEST(vectors_of_three_need_their_padding),       TEST(typedefs_and_structs_are_resolved),
+        TEST(zero_to_many_arguments_are_evaluated_once), TEST(access_hints_are_held_against_const),
     };
     start_tests(argc, argv, false);
     return end_tests(cmocka_run_group_tests(tests, NULL, NULL));

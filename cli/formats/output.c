@@ -97,11 +97,18 @@ static void remove_temporary(output *file) {
     forget_temporary(file);
 }
 
+static bool is_standard_output(const char *path) {
+    struct stat named;
+    struct stat given;
+    return !stat(path, &named) && !fstat(STDOUT_FILENO, &given) && named.st_dev == given.st_dev &&
+           named.st_ino == given.st_ino;
+}
+
 cli_result output_prepare(const char *path, output *file) {
     struct stat about;
 
     *file = (output){.name = path};
-    if (!strcmp(path, "-")) {
+    if (!strcmp(path, "-") || is_standard_output(path)) {
         *file = (output){.name = "standard output", .is_open = true, .descriptor = STDOUT_FILENO};
         if (!isatty(STDOUT_FILENO)) return CLI_OK;
         return cli_misuse("standard output is a terminal; pipe the array, or name a file");

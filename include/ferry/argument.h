@@ -59,7 +59,9 @@ FERRY_END_
 
 #ifndef __cplusplus
 
-#define FERRY_VALUE(lvalue) ferry_arg_value(&(lvalue), sizeof(lvalue), FERRY_ELEMENT_OF_(lvalue))
+#define FERRY_VALUE(lvalue)                                                                        \
+    FERRY_CHECKED_(!FERRY_IS_POINTER_(lvalue), "FERRY_VALUE takes the value, not a pointer to it", \
+                   ferry_arg_value(&(lvalue), sizeof(lvalue), FERRY_ELEMENT_OF_(lvalue)))
 #define FERRY_STRIDED(array) ferry_arg_strided(FERRY_ARG(array))
 #define FERRY_UNCHECKED(argument) ferry_arg_unchecked(FERRY_ARG(argument))
 

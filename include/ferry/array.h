@@ -113,7 +113,9 @@ FERRY_END_
 
 /* clang-format off */
 #define FERRY_WRAP_(data, pointer, access, ...) \
-    ferry_wrap((data), FERRY_TYPE_OF(*(pointer)), FERRY_SHAPE(__VA_ARGS__), NULL, (access))
+    ferry_wrap(FERRY_CHECKED_(!FERRY_DECAYS_TO_POINTER_(*(pointer)), \
+                              "pass a pointer to the first element, as &matrix[0][0]", data), \
+               FERRY_TYPE_OF(*(pointer)), FERRY_SHAPE(__VA_ARGS__), NULL, (access))
 
 /* Meeting a `void *` in a conditional erases a pointer's type and keeps its const. */
 #define FERRY_ERASED_(pointer) (1 ? (pointer) : (void *)&(char){0})

@@ -1,9 +1,9 @@
 /* Copying and filling.
  *
- * A call that names ordinary host memory returns when it is done. So does one that the host has to
- * carry out: a copy or fill within host or pinned memory, a copy of a strided pinned array, and a
- * copy to or from another device. Everything else is only submitted, and a pinned array that it
- * uses is off limits until a wait. */
+ * A call that names ordinary host memory returns when it is done. Other work counts as only
+ * submitted, and a pinned array that it uses is off limits until a wait. Where the host has to do
+ * part of that work, as for a strided pinned array or another device's, the call may itself wait
+ * for the queue; do not rely on that. */
 #ifndef FERRY_COPY_H
 #define FERRY_COPY_H
 

@@ -29,6 +29,18 @@
 #define FERRY_INT64_(x) (int64_t)(x)
 #endif
 
+/* FERRY_CHECKED_ is `value`, or a compile error. Standard C cannot tell a pointer from an array or
+ * from a struct, so these checks need GCC's or Clang's help. */
+#ifdef __GNUC__
+#define FERRY_CHECKED_(condition, message, value) \
+    ((void)sizeof(struct { _Static_assert(condition, message); char unused; }), (value))
+#define FERRY_DECAYS_TO_POINTER_(x) (__builtin_classify_type(x) == __builtin_classify_type(""))
+#define FERRY_IS_POINTER_(x) (FERRY_DECAYS_TO_POINTER_(x) && \
+    __builtin_types_compatible_p(__typeof__(x), __typeof__(1 ? (x) : (x))))
+#else
+#define FERRY_CHECKED_(condition, message, value) (value)
+#endif
+
 #define FERRY_JOIN_(a, b) FERRY_PASTE_(a, b)
 #define FERRY_PASTE_(a, b) a##b
 

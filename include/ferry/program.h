@@ -17,7 +17,8 @@ typedef struct ferry_program ferry_program;
 typedef struct ferry_kernel ferry_kernel;
 
 /* A macro for the source. Ferry writes numbers itself, so the locale cannot put a comma in one.
- * The fields are Ferry's own, and the strings are borrowed. */
+ * A number keeps its type, so only an int has no suffix and can be pasted into a name such as
+ * float4. The fields are Ferry's own, and the strings are borrowed. */
 typedef struct ferry_define {
     const char *name;
     const char *text;
@@ -26,8 +27,10 @@ typedef struct ferry_define {
 } ferry_define;
 
 ferry_define ferry_define_text(const char *name, const char *text);
-ferry_define ferry_define_int(const char *name, int64_t number);
-ferry_define ferry_define_uint(const char *name, uint64_t number);
+ferry_define ferry_define_int(const char *name, int32_t number);
+ferry_define ferry_define_uint(const char *name, uint32_t number);
+ferry_define ferry_define_long(const char *name, int64_t number);
+ferry_define ferry_define_ulong(const char *name, uint64_t number);
 ferry_define ferry_define_float(const char *name, float number);
 ferry_define ferry_define_double(const char *name, double number);
 
@@ -135,8 +138,9 @@ FERRY_END_
 #define FERRY_DEFINE(name, value) _Generic((value),                                       \
     char *: ferry_define_text, const char *: ferry_define_text,                           \
     float: ferry_define_float, double: ferry_define_double, long double: ferry_define_double, \
-    unsigned: ferry_define_uint, unsigned long: ferry_define_uint,                        \
-    unsigned long long: ferry_define_uint, default: ferry_define_int)((name), (value))
+    long: ferry_define_long, long long: ferry_define_long, unsigned: ferry_define_uint,   \
+    unsigned long: ferry_define_ulong, unsigned long long: ferry_define_ulong,            \
+    default: ferry_define_int)((name), (value))
 /* clang-format on */
 #endif
 

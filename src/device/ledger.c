@@ -30,7 +30,9 @@ static void conclude(ferry_event *event) {
  * after the work that is known to be done. */
 static void fail_timeline(fy_timeline *timeline, fy_failure failure, uint64_t waits_before) {
     if (!timeline->failure.error) timeline->failure = failure;
+    timeline->latest = failure;
     atomic_store(&timeline->failed, true);
+    atomic_fetch_add(&timeline->failures, 1);
 
     for (ferry_event *event = timeline->pending; event; event = event->next) {
         bool affected = failure.inherited ? event->waits_before > waits_before
@@ -214,11 +216,12 @@ void fy_ledger_fail(fy_timeline *timeline, cl_int error) {
     fy_unlock(&lock);
 }
 
-ferry_status fy_ledger_report(fy_timeline *timeline) {
-    if (!atomic_load(&timeline->failed)) return FERRY_OK;
+ferry_status fy_ledger_report(fy_timeline *timeline, uint64_t failures_before) {
+    if (!atomic_load(&timeline->failed) && atomic_load(&timeline->failures) == failures_before)
+        return FERRY_OK;
 
     fy_lock(&lock);
-    fy_failure failure = timeline->failure;
+    fy_failure failure = timeline->failure.error ? timeline->failure : timeline->latest;
     timeline->failure = (fy_failure){0};
     atomic_store(&timeline->failed, false);
     fy_unlock(&lock);

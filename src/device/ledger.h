@@ -41,8 +41,9 @@ void fy_ledger_settle(fy_timeline *timeline, uint64_t count);
 /* Notes that some work after the timeline's `completed` ticket failed. */
 void fy_ledger_fail(fy_timeline *timeline, cl_int error);
 
-/* Takes the timeline's failure, if it has one, and turns it into a status and a message. */
-ferry_status fy_ledger_report(fy_timeline *timeline);
+/* Takes the timeline's failure, if it has one, and turns it into a status and a message. One that
+ * came after the first `failures_before` is reported even if another thread has taken it. */
+ferry_status fy_ledger_report(fy_timeline *timeline, uint64_t failures_before);
 
 ferry_status fy_failure_status(fy_failure failure);
 

@@ -29,7 +29,9 @@ typedef struct fy_timeline {
 
     /* The ledger's; see ledger.h. */
     atomic_bool failed;
-    fy_failure failure;
+    fy_failure failure; /* not yet reported */
+    fy_failure latest;
+    _Atomic uint64_t failures;
     struct ferry_event *pending;
     _Atomic uint64_t waits_added;
     _Atomic uint64_t waits_settled;

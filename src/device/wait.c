@@ -34,12 +34,16 @@ void fy_timeline_drain(fy_timeline *timeline) {
     arrive(timeline, point, state);
 }
 
-ferry_status fy_timeline_wait(fy_timeline *timeline) {
+ferry_status fy_timeline_wait_since(fy_timeline *timeline, fy_point start) {
     fy_timeline_drain(timeline);
-    return fy_ledger_report(timeline);
+    return fy_ledger_report(timeline, start.failures);
+}
+
+ferry_status fy_timeline_wait(fy_timeline *timeline) {
+    return fy_timeline_wait_since(timeline, fy_timeline_point(timeline));
 }
 
 ferry_status fy_timeline_wait_for(fy_timeline *timeline, fy_point point, cl_event command) {
     arrive(timeline, point, await_and_release(timeline, command));
-    return fy_ledger_report(timeline);
+    return fy_ledger_report(timeline, point.failures);
 }

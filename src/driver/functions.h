@@ -57,6 +57,12 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
     X(EnqueueCopyBuffer, (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, \
                           size_t to_offset, size_t size, FY_EVENT_PARAMETERS), \
       (queue, from, to, from_offset, to_offset, size, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueCopyBufferRect, (cl_command_queue queue, cl_mem from, cl_mem to, \
+                              const size_t *from_origin, const size_t *to_origin, \
+                              const size_t *region, size_t from_row, size_t from_slice, \
+                              size_t to_row, size_t to_slice, FY_EVENT_PARAMETERS), \
+      (queue, from, to, from_origin, to_origin, region, from_row, from_slice, to_row, to_slice, \
+       FY_EVENT_ARGUMENTS)) \
     X(EnqueueFillBuffer, (cl_command_queue queue, cl_mem buffer, const void *pattern, \
                           size_t pattern_size, size_t offset, size_t size, FY_EVENT_PARAMETERS), \
       (queue, buffer, pattern, pattern_size, offset, size, FY_EVENT_ARGUMENTS)) \

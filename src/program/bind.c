@@ -89,6 +89,12 @@ static ferry_status check_type(const ferry_parameter *parameter, const fy_operan
     if (!types_agree(parameter, array->type))
         return fy_invalid("it points to %s, and got the array %s", element_phrase(parameter).text,
                           fy_array_phrase(array).text);
+    int64_t row = array->ndim ? array->shape[array->ndim - 1] * fy_type_bytes(array->type) : 0;
+    if (parameter->lanes == 3 && row % parameter->size)
+        return fy_invalid(
+            "a vector of 3 takes the room of 4, and the array %s has rows without that "
+            "padding; pad them, or take a pointer to scalars and use vload3",
+            fy_array_phrase(array).text);
     if (operand->extent.bytes % parameter->size)
         return fy_invalid("it points to %s, and the array %s is not a whole number of those",
                           element_phrase(parameter).text, fy_array_phrase(array).text);

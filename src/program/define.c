@@ -8,11 +8,19 @@ ferry_define ferry_define_text(const char *name, const char *text) {
     return (ferry_define){.name = name, .text = text};
 }
 
-ferry_define ferry_define_int(const char *name, int64_t number) {
+ferry_define ferry_define_int(const char *name, int32_t number) {
+    return (ferry_define){.name = name, .bits = (uint64_t)number, .type = FERRY_I32};
+}
+
+ferry_define ferry_define_uint(const char *name, uint32_t number) {
+    return (ferry_define){.name = name, .bits = number, .type = FERRY_U32};
+}
+
+ferry_define ferry_define_long(const char *name, int64_t number) {
     return (ferry_define){.name = name, .bits = (uint64_t)number, .type = FERRY_I64};
 }
 
-ferry_define ferry_define_uint(const char *name, uint64_t number) {
+ferry_define ferry_define_ulong(const char *name, uint64_t number) {
     return (ferry_define){.name = name, .bits = number, .type = FERRY_U64};
 }
 
@@ -44,11 +52,13 @@ static fy_phrase literal(const ferry_define *define) {
     memcpy(&real, &define->bits, sizeof real);
     if (define->type == FERRY_F32 || define->type == FERRY_F64)
         return float_literal(real, define->type == FERRY_F32);
-    /* A small one has no suffix, so that it can be pasted into a name such as float4. */
-    if (define->type == FERRY_U64)
-        return fy_phrase_of("%" PRIu64 "%s", define->bits, define->bits > INT32_MAX ? "u" : "");
-    if (integer == INT64_MIN) return fy_phrase_of("%" PRId64 " - 1", integer + 1);
-    return fy_phrase_of("%" PRId64, integer);
+
+    bool wide = ferry_type_size((ferry_type)define->type) == 8;
+    if (define->type == FERRY_U32 || define->type == FERRY_U64)
+        return fy_phrase_of("%" PRIu64 "u%s", define->bits, wide ? "l" : "");
+    /* The lowest value's digits alone would not fit its type. */
+    bool lowest = integer == (wide ? INT64_MIN : INT32_MIN);
+    return fy_phrase_of("%" PRId64 "%s%s", integer + lowest, wide ? "l" : "", lowest ? " - 1" : "");
 }
 
 /* An identifier, with or without a list of parameters. */

@@ -1,5 +1,7 @@
 #include "program/probe.h"
 
+#include "program/lexer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,12 +50,17 @@ static void write_test(fy_text *text, const ferry_device *device) {
 static char *write_kernel(const probe *job, size_t first, size_t count) {
     fy_text text = {0};
 
-    /* A program may redefine a type's name, as in `#define float double`. */
+    /* Names are reported after macro expansion, and a program may define them as macros later. */
     fy_text_print(&text, "\n#line 1 \"<probe>\"\n#undef bool\n");
     for (size_t i = 0; i < FY_SCALAR_COUNT; i++) {
         for (size_t j = 0; j < FY_LANE_CHOICES; j++)
             fy_text_print(&text, "#undef %s\n",
                           fy_numeric_name(&fy_scalar_names[i], fy_lane_choices[j]).text);
+    }
+    for (size_t i = first; i < first + count; i++) {
+        const char *space = strrchr(job->names[i], ' ');
+        const char *word = space ? space + 1 : job->names[i];
+        if (fy_token_at(word).size == strlen(word)) fy_text_print(&text, "#undef %s\n", word);
     }
     write_test(&text, &job->context->device->about);
 

@@ -93,10 +93,11 @@ static ferry_status save(const ferry_program *program, const char *path) {
     fy_text file = {0};
 
     if (!program->recipe.complete)
-        return fy_fail(FERRY_ERROR_UNSUPPORTED,
-                       "%s picks an included file through a macro, __has_include or a flag, so its "
-                       "whole source is not known; name the file in the #include",
-                       program->recipe.name);
+        return fy_fail(
+            FERRY_ERROR_UNSUPPORTED,
+            "the whole source of %s is not known, as Ferry could not follow its includes: one is "
+            "picked through a macro, __has_include or a flag, or they repeat without bound",
+            program->recipe.name);
 
     ferry_status status =
         fy_check(fy_build_encode(program->builds, &program->recipe, &file), "clGetProgramInfo");

@@ -96,7 +96,7 @@ static ferry_status write_source(draft *work, const ferry_build_options *options
         if (status) return status;
     }
 
-    fy_source source = {name, text, work->paths, work->path_count};
+    fy_source source = {name, text, work->paths, work->path_count, fy_text_string(&work->flags)};
     ferry_status status = fy_source_flatten(&source, &work->source, &work->complete);
     if (!status && !work->complete) leave_includes_to_driver(work, text ? NULL : name);
     return status;

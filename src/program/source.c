@@ -9,11 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 200, MOST_REENTRIES = 8 };
+enum { DEEPEST = 200, MOST_REENTRIES = 8, MOST_REPEATED_BYTES = 4 << 20 };
 
 typedef struct known_file {
     fy_file_identity identity;
-    int open;   /* how many times it is being pasted right now */
+    int open; /* how many times it is being pasted right now */
+    bool seen;
     bool taken; /* it was pasted under no condition, so its guard is now set */
 } known_file;
 
@@ -21,7 +22,8 @@ typedef struct flattener {
     const fy_source *source;
     fy_text *out;
     bool complete;
-    bool undefines; /* an #undef was seen, which could reopen a guard */
+    size_t repeated_bytes;
+    fy_text undefined; /* the names of all #undefs so far, any of which could reopen a guard */
     int depth;
     known_file *files;
     size_t file_count;
@@ -34,6 +36,7 @@ typedef struct unit {
     const char *mask;
     bool conditional; /* whether it is reached depends on an #if */
     bool guarded;     /* all of it is inside #ifndef X, #define X, #endif */
+    fy_phrase guard;  /* that X */
     bool once;        /* it has #pragma once */
 } unit;
 
@@ -82,6 +85,8 @@ static void find_guards(unit *file) {
         nesting += nesting_change(directive);
         seen++;
     }
+    file->guarded &= seen > 2 && guard.size < sizeof file->guard.text;
+    if (file->guarded) file->guard = fy_phrase_of("%.*s", (int)guard.size, guard.start);
 }
 
 static bool try_folder(fy_text *path, const char *folder, size_t folder_size, fy_token name) {
@@ -105,6 +110,13 @@ static bool find_include(const flattener *state, const unit *from, fy_token name
         if (try_folder(path, folder, strlen(folder), name)) return true;
     }
     return try_folder(path, "", 0, name);
+}
+
+/* Whether the compiler is sure to get past the file's guard: nothing so far has named its macro. */
+static bool guard_is_open(const flattener *state, const unit *file) {
+    const char *name = file->guard.text;
+    return file->guarded && !strstr(fy_text_string(state->out), name) &&
+           !strstr(state->source->flags, name) && strncmp(name, "cl_", 3) != 0;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): includes nest at most DEEPEST deep */
@@ -132,7 +144,7 @@ static ferry_status paste_include(flattener *state, const unit *from, fy_token d
 
 static ferry_status paste_lines(flattener *state, const unit *file) {
     size_t number = 1;
-    int nesting = file->guarded ? -1 : 0;
+    int nesting = guard_is_open(state, file) ? -1 : 0;
     bool shifted = false;
 
     mark_line(state->out, 1, file->name);
@@ -140,12 +152,14 @@ static ferry_status paste_lines(flattener *state, const unit *file) {
         const char *text = file->text + (line - file->mask);
         size_t size = (size_t)(fy_next_line(line) - line);
         fy_token directive = fy_directive_of(line);
-        bool replaced = is_pragma_once(directive);
+        bool replaced = state->complete && is_pragma_once(directive);
 
         nesting += nesting_change(directive);
-        state->undefines |= fy_token_is(directive, "undef");
+        fy_token name = fy_token_after(directive);
+        if (fy_token_is(directive, "undef"))
+            fy_text_print(&state->undefined, "%.*s ", (int)name.size, name.start);
         if (fy_token_is(directive, "include_next")) state->complete = false;
-        if (fy_token_is(directive, "include")) {
+        if (state->complete && fy_token_is(directive, "include")) {
             ferry_status status =
                 paste_include(state, file, directive, file->conditional || nesting > 0, &replaced);
             if (status) return status;
@@ -184,20 +198,30 @@ static ferry_status paste_tracked(flattener *state, const unit *file) {
     known_file *known = find_known(state, file->name);
     if (!known) return fy_no_host_memory();
 
-    bool shut = file->once || (file->guarded && !state->undefines);
-    if ((shut && known->taken) || ((file->once || file->guarded) && known->open)) return FERRY_OK;
+    size_t index = (size_t)(known - state->files);
+    fy_phrase guard = file->once ? fy_phrase_of("FERRY_ONCE_%zu", index) : file->guard;
+    bool shut = *guard.text && !fy_has_word(fy_text_string(&state->undefined), guard.text);
+    if (shut && (known->taken || known->open)) {
+        /* The compiler checks Ferry's reasoning, which a predefined macro could upset. */
+        fy_text_print(state->out,
+                      "#ifndef %s\n#error Ferry left out a header that is needed here; include it "
+                      "earlier\n#endif\n",
+                      guard.text);
+        return FERRY_OK;
+    }
+    if (known->seen) state->repeated_bytes += strlen(file->text) + 64;
+    state->complete &= state->repeated_bytes <= MOST_REPEATED_BYTES;
+    known->seen = true;
     if (known->open >= MOST_REENTRIES || state->depth >= DEEPEST) {
         fy_text_print(state->out, "#error includes nest too deeply: does a file include itself "
                                   "without a guard?\n");
         return FERRY_OK;
     }
 
-    size_t index = (size_t)(known - state->files);
     known->taken |= !file->conditional;
     known->open++;
     state->depth++;
-    if (file->once)
-        fy_text_print(state->out, "#ifndef FERRY_ONCE_%zu\n#define FERRY_ONCE_%zu\n", index, index);
+    if (file->once) fy_text_print(state->out, "#ifndef %s\n#define %s\n", guard.text, guard.text);
     ferry_status status = paste_lines(state, file);
     if (file->once) fy_text_print(state->out, "#endif\n");
     state->depth--;
@@ -244,13 +268,25 @@ static ferry_status paste_file(flattener *state, const char *path, bool conditio
 
 /* NOLINTEND(misc-no-recursion) */
 
-ferry_status fy_source_flatten(const fy_source *source, fy_text *out, bool *complete) {
+static ferry_status paste_main(const fy_source *source, fy_text *out, bool *complete) {
     flattener state = {.source = source, .out = out, .complete = *complete};
 
     ferry_status status =
         source->text ? paste_unit(&state, (unit){.name = source->name, .text = source->text})
                      : paste_file(&state, source->name, false);
-    free(state.files);
+    if (!status && (out->failed || state.undefined.failed)) status = fy_no_host_memory();
     *complete = state.complete;
-    return !status && out->failed ? fy_no_host_memory() : status;
+    fy_text_free(&state.undefined);
+    free(state.files);
+    return status;
+}
+
+ferry_status fy_source_flatten(const fy_source *source, fy_text *out, bool *complete) {
+    size_t start = out->size;
+
+    ferry_status status = paste_main(source, out, complete);
+    if (status || *complete) return status;
+    out->size = start;
+    fy_text_append(out, "", 0);
+    return paste_main(source, out, complete);
 }

@@ -14,10 +14,12 @@ typedef struct fy_source {
     const char *text; /* NULL: `name` is a file to read */
     const char *const *include_paths;
     size_t include_path_count;
+    const char *flags; /* the compiler's, which may define macros */
 } fy_source;
 
-/* Appends to `out`. Clears `*complete` if the source picks files through a macro or __has_include,
- * which only the driver can follow. */
+/* Appends to `out`. Where only the driver can follow the includes, it clears `*complete` and
+ * appends the source as it is: when files are picked through a macro or __has_include, when pasting
+ * repeats itself without bound, and when `*complete` is clear to begin with. */
 ferry_status fy_source_flatten(const fy_source *source, fy_text *out, bool *complete);
 
 #endif

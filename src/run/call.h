@@ -7,8 +7,7 @@
 /* How an array reaches the kernel. */
 typedef enum fy_passage {
     FY_PASS_NOTHING,   /* it is empty, or the same view as an earlier argument */
-    FY_PASS_WHOLE,     /* its own buffer */
-    FY_PASS_PART,      /* a sub-buffer of that */
+    FY_PASS_DIRECT,    /* its own buffer, or a part of that */
     FY_PASS_IN_PLACE,  /* host memory, wrapped for a CPU device */
     FY_PASS_TEMPORARY, /* a copy */
 } fy_passage;
@@ -29,6 +28,7 @@ typedef struct fy_passenger {
     fy_passage passage;
     fy_needs needs;
     cl_mem buffer;
+    bool owns_buffer; /* it was made for this call, and is not a block's */
     fy_operand temporary;
 } fy_passenger;
 
@@ -37,7 +37,7 @@ static inline void fy_passenger_init(fy_passenger *passenger) {
     passenger->leader = NULL;
     passenger->passage = FY_PASS_NOTHING;
     passenger->needs = (fy_needs){0};
-    passenger->buffer = NULL;
+    passenger->owns_buffer = false;
     passenger->temporary.block = NULL;
 }
 

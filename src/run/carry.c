@@ -6,31 +6,46 @@ static size_t span_of(const fy_passenger *leader) {
     return (size_t)leader->binding.operand.extent.high;
 }
 
-static ferry_status make_buffer(ferry_queue *queue, fy_passenger *leader) {
-    const fy_operand *operand = &leader->binding.operand;
-    cl_buffer_region region = {(size_t)operand->array.offset, span_of(leader)};
+/* The operand whose block the kernel gets. */
+static const fy_operand *on_device(const fy_passenger *leader) {
+    return leader->passage == FY_PASS_TEMPORARY ? &leader->temporary : &leader->binding.operand;
+}
+
+static ferry_status wrap_host(const fy_context *context, fy_passenger *leader) {
+    cl_mem_flags access = leader->needs.may_write ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
     cl_int error = CL_SUCCESS;
 
-    switch (leader->passage) {
-    case FY_PASS_NOTHING: break;
-    case FY_PASS_WHOLE: leader->buffer = fy_buffer_of(operand); break;
-    case FY_PASS_PART:
-        leader->buffer = fy_cl.CreateSubBuffer(fy_buffer_of(operand), 0,
-                                               CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
-        return fy_check(error, "clCreateSubBuffer");
-    case FY_PASS_IN_PLACE:
-        leader->buffer = fy_cl.CreateBuffer(
-            queue->context->handle,
-            CL_MEM_USE_HOST_PTR | (leader->needs.may_write ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY),
-            region.size, operand->array.data, &error);
-        return fy_check(error, "clCreateBuffer");
-    case FY_PASS_TEMPORARY: {
-        ferry_status status = fy_operand_twin(queue, operand, &leader->temporary);
-        if (!status) leader->buffer = fy_buffer_of(&leader->temporary);
-        return status;
-    }
-    }
-    return FERRY_OK;
+    leader->buffer =
+        fy_cl.CreateBuffer(context->handle, CL_MEM_USE_HOST_PTR | access, span_of(leader),
+                           leader->binding.operand.array.data, &error);
+    leader->owns_buffer = !error;
+    return fy_check(error, "clCreateBuffer");
+}
+
+/* The limit on constant memory holds for a whole buffer, however little of it the array is. */
+static ferry_status take_from_block(const fy_context *context, fy_passenger *leader) {
+    const fy_operand *operand = on_device(leader);
+    cl_buffer_region region = {(size_t)operand->array.offset, span_of(leader)};
+    bool too_long = leader->needs.constant &&
+                    (uint64_t)operand->block->storage.size > context->device->about.constant_memory;
+    cl_int error = CL_SUCCESS;
+
+    leader->buffer = fy_buffer_of(operand);
+    if (!region.origin && !too_long) return FERRY_OK;
+    leader->buffer =
+        fy_cl.CreateSubBuffer(leader->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+    leader->owns_buffer = !error;
+    return fy_check(error, "clCreateSubBuffer");
+}
+
+static ferry_status make_buffer(ferry_queue *queue, fy_passenger *leader) {
+    if (leader->passage == FY_PASS_NOTHING) return FERRY_OK;
+    if (leader->passage == FY_PASS_IN_PLACE) return wrap_host(queue->context, leader);
+
+    ferry_status status = leader->passage == FY_PASS_TEMPORARY
+                              ? fy_operand_twin(queue, &leader->binding.operand, &leader->temporary)
+                              : FERRY_OK;
+    return status ? status : take_from_block(queue->context, leader);
 }
 
 /* An array goes whole, gaps and all, since a kernel may step over its strides as it likes. That is
@@ -43,15 +58,12 @@ static ferry_status fill_temporary(ferry_queue *queue, const fy_passenger *leade
 
 static void set_buffer(fy_setting *setting, const fy_passenger *leader) {
     static void *const none = NULL;
-    const fy_block *pooled = NULL;
 
-    if (leader && leader->passage == FY_PASS_WHOLE) pooled = leader->binding.operand.block;
-    if (leader && leader->passage == FY_PASS_TEMPORARY) pooled = leader->temporary.block;
     *setting = (fy_setting){.size = sizeof(cl_mem),
                             .bytes = leader ? (const void *)&leader->buffer : &none};
-    if (!pooled) return;
+    if (!leader || leader->owns_buffer) return;
     setting->stamp[0] = FY_STAMP_BLOCK;
-    setting->stamp[1] = pooled->serial;
+    setting->stamp[1] = on_device(leader)->block->serial;
 }
 
 ferry_status fy_call_carry_in(fy_call *call) {
@@ -62,7 +74,7 @@ ferry_status fy_call_carry_in(fy_call *call) {
         fy_passenger *each = &call->passengers[i];
         if (!each->binding.is_array) continue;
         status = fy_within(make_buffer(call->queue, each), each->binding.parameter->declaration);
-        set_buffer(&call->settings[i], each->leader);
+        if (!status) set_buffer(&call->settings[i], each->leader);
     }
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];
@@ -103,8 +115,7 @@ void fy_call_close(fy_call *call) {
         fy_passenger *each = &call->passengers[i];
         if (!each->binding.is_array) continue;
 
-        bool made = each->passage == FY_PASS_PART || each->passage == FY_PASS_IN_PLACE;
-        if (made && each->buffer) fy_cl.ReleaseMemObject(each->buffer);
+        if (each->owns_buffer) fy_cl.ReleaseMemObject(each->buffer);
         fy_operand_close(call->queue, &each->temporary);
         fy_operand_close(call->queue, &each->binding.operand);
     }

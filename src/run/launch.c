@@ -64,6 +64,7 @@ static ferry_status check_local_memory(const fy_call *call) {
 
 static ferry_status execute(fy_call *call, const fy_grid *grid) {
     fy_timeline *timeline = call->queue->timeline;
+    fy_point start = fy_timeline_point(timeline);
     ferry_status status = FERRY_OK;
 
     if (!fy_grid_is_empty(grid)) {
@@ -74,8 +75,8 @@ static ferry_status execute(fy_call *call, const fy_grid *grid) {
     if (!call->names_host) return status;
 
     /* Even after a failure, since the kernel may be working on the caller's memory. */
-    fy_timeline_drain(timeline);
-    return status ? status : fy_timeline_wait(timeline);
+    if (status) fy_timeline_drain(timeline);
+    return status ? status : fy_timeline_wait_since(timeline, start);
 }
 
 static ferry_status launch(ferry_queue *queue, fy_instance *instance, const fy_grid *grid,

@@ -36,8 +36,8 @@ static fy_block *take_array(const ferry_queue *queue, const ferry_parameter *par
     if (!block || block->context != queue->context || !block->storage.buffer ||
         memcmp(array, &block->as_allocated, sizeof *array) != 0)
         return NULL;
-    if (parameter->lanes > 1 &&
-        ferry_array_elements(*array) * fy_type_bytes(array->type) % parameter->size)
+    if (parameter->lanes > 1 && (!array->ndim || array->shape[array->ndim - 1] *
+                                                     fy_type_bytes(array->type) % parameter->size))
         return NULL;
     if (fy_block_begin_use(block, queue->timeline)) return NULL;
 

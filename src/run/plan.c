@@ -55,12 +55,10 @@ static fy_passage choose_passage(const fy_call *call, const fy_passenger *leader
     const fy_operand *operand = &leader->binding.operand;
     int64_t base = (int64_t)device->about.alignment;
 
-    if (fy_on_device(operand)) {
-        if (operand->array.offset % base) return FY_PASS_TEMPORARY;
-        bool too_long = leader->needs.constant &&
-                        (uint64_t)operand->block->storage.size > device->about.constant_memory;
-        return operand->array.offset || too_long ? FY_PASS_PART : FY_PASS_WHOLE;
-    }
+    if (fy_on_device(operand))
+        return operand->array.offset % base ? FY_PASS_TEMPORARY : FY_PASS_DIRECT;
+    /* The temporary is refused, with the sizes. */
+    if ((uint64_t)operand->extent.high > device->about.max_allocation) return FY_PASS_TEMPORARY;
     if (!fy_is_host(device) || (leader->needs.may_write && !leader->needs.keeps_writes))
         return FY_PASS_TEMPORARY;
 

@@ -9,8 +9,9 @@
 #include <ferry/copy.h>
 #include <string.h>
 
-/* A route through a temporary takes this much at a time. */
+/* A route through a temporary takes this much at a time, or less if memory is short. */
 #define LARGEST_PIECE (16 * FY_MIB)
+#define SMALLEST_PIECE (4 * FY_KIB)
 
 typedef ferry_status route(ferry_queue *queue, const fy_operand *to, const fy_operand *from);
 
@@ -18,13 +19,20 @@ typedef ferry_status route(ferry_queue *queue, const fy_operand *to, const fy_op
 
 static ferry_status in_pieces(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
                               route *copy) {
-    if (to->extent.bytes <= LARGEST_PIECE) return copy(queue, to, from);
+    int64_t piece = LARGEST_PIECE;
+    if (to->extent.bytes <= piece || to->extent.count == 1) {
+        ferry_status status = copy(queue, to, from);
+        if (status != FERRY_ERROR_MEMORY || to->extent.bytes <= SMALLEST_PIECE ||
+            to->extent.count == 1)
+            return status;
+        piece = to->extent.bytes / 4;
+    }
 
     int axis = 0;
     while (to->array.shape[axis] == 1)
         axis++;
     int64_t length = to->array.shape[axis];
-    int64_t step = fy_max(1, LARGEST_PIECE / (to->extent.bytes / length));
+    int64_t step = fy_max(1, piece / (to->extent.bytes / length));
 
     ferry_status status = FERRY_OK;
     for (int64_t start = 0; start < length && !status; start += step) {
@@ -37,15 +45,21 @@ static ferry_status in_pieces(ferry_queue *queue, const fy_operand *to, const fy
     return status;
 }
 
+/* Closes `middle`. */
+static ferry_status copy_through(ferry_queue *queue, const fy_operand *to, fy_operand *middle,
+                                 const fy_operand *from) {
+    ferry_status status = fy_copy(queue, middle, from);
+    if (!status) status = fy_copy(queue, to, middle);
+    fy_operand_close(queue, middle);
+    return status;
+}
+
 static ferry_status via_device(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
     fy_operand middle;
 
     ferry_status status =
         fy_operand_temporary(queue, to->array.type, ferry_array_shape(to->array), &middle);
-    if (!status) status = fy_copy(queue, &middle, from);
-    if (!status) status = fy_copy(queue, to, &middle);
-    fy_operand_close(queue, &middle);
-    return status;
+    return status ? status : copy_through(queue, to, &middle, from);
 }
 
 static ferry_status via_host(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
@@ -55,8 +69,7 @@ static ferry_status via_host(ferry_queue *queue, const fy_operand *to, const fy_
     ferry_array array =
         ferry_wrap(memory, to->array.type, ferry_array_shape(to->array), NULL, FERRY_READ_WRITE);
     fy_operand middle = fy_operand_view(&(fy_operand){0}, array);
-    ferry_status status = fy_copy(queue, &middle, from);
-    if (!status) status = fy_copy(queue, to, &middle);
+    ferry_status status = copy_through(queue, to, &middle, from);
     fy_pages_free(memory);
     return status;
 }
@@ -109,8 +122,9 @@ static ferry_status across_bus(ferry_queue *queue, const fy_operand *to, const f
     if (fy_layout_is_dense(&crossing.layout, side) && !reordered)
         return fy_cross(queue, &crossing, pinned);
 
+    fy_point start = fy_timeline_point(queue->timeline);
     ferry_status status = in_pieces(queue, to, from, via_device);
-    return status || pinned ? status : fy_timeline_wait(queue->timeline);
+    return status || pinned ? status : fy_timeline_wait_since(queue->timeline, start);
 }
 
 ferry_status fy_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
@@ -140,8 +154,13 @@ static ferry_status copy_checked(ferry_queue *queue, const fy_operand *to, const
         return to->block && from->block ? FERRY_OK : fy_timeline_wait(queue->timeline);
     if (!fy_arrays_overlap(a, b)) return fy_copy(queue, to, from);
     if (!fy_on_device(to)) return via_host(queue, to, from);
-    return fy_is_foreign(queue, to) ? on_other_device(queue, to, from)
-                                    : via_device(queue, to, from);
+    if (fy_is_foreign(queue, to)) return on_other_device(queue, to, from);
+
+    /* All of the source is read before any of it is overwritten: on the device if there is room. */
+    fy_operand middle;
+    if (fy_operand_temporary(queue, a->type, ferry_array_shape(*a), &middle))
+        return via_host(queue, to, from);
+    return copy_through(queue, to, &middle, from);
 }
 
 ferry_status ferry_copy(ferry_queue *queue, ferry_array destination, ferry_array source) {

@@ -58,26 +58,58 @@ static ferry_status copy_by_kernel(ferry_queue *queue, const fy_operand *to, con
                              settings);
 }
 
-/* A kernel may not touch a buffer against its access flag, so it gets a twin of that array. */
-static ferry_status stand_in(ferry_queue *queue, const fy_operand *operand, cl_mem_flags forbidden,
-                             fy_operand *twin) {
-    if (!(operand->block->storage.kind.flags & forbidden)) return FERRY_OK;
-    ferry_status status = fy_operand_twin(queue, operand, twin);
-    return status ? status : copy_bytes(queue, twin, operand);
+/* Copies an array's elements from its twin, and leaves its gaps alone: a rectangle along the
+ * longest axis for each position of the others. */
+static ferry_status copy_rectangles(ferry_queue *queue, const fy_operand *to,
+                                    const fy_operand *twin) {
+    fy_layout layout = fy_layout_of(&to->array, &twin->array, FY_TO);
+    const int64_t *strides = layout.strides[FY_TO];
+    if (layout.ndim == 0) return copy_bytes(queue, to, twin);
+
+    int along = 0;
+    for (int i = 1; i < layout.ndim; i++) {
+        if (layout.shape[i] > layout.shape[along]) along = i;
+    }
+    size_t region[] = {(size_t)layout.run, (size_t)layout.shape[along], 1};
+    size_t pitch = (size_t)strides[along];
+
+    ferry_status status = FERRY_OK;
+    for (int64_t n = 0; n < layout.bytes / layout.run / layout.shape[along] && !status; n++) {
+        int64_t at = layout.start[FY_TO];
+        for (int64_t i = 0, rest = n; i < layout.ndim; i++) {
+            if (i == along) continue;
+            at += rest % layout.shape[i] * strides[i];
+            rest /= layout.shape[i];
+        }
+        size_t from_origin[] = {(size_t)(twin->array.offset + at), 0, 0};
+        size_t to_origin[] = {(size_t)(to->array.offset + at), 0, 0};
+        status =
+            FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_buffer_of(twin), fy_buffer_of(to),
+                      from_origin, to_origin, region, pitch, 0, pitch, 0, 0, NULL, NULL);
+    }
+    return status;
+}
+
+static bool has_flag(const fy_operand *operand, cl_mem_flags flag) {
+    return operand->block->storage.kind.flags & flag;
 }
 
 ferry_status fy_device_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
     fy_layout layout = fy_layout_of(&to->array, &from->array, FY_TO);
     if (layout.ndim == 0) return copy_bytes(queue, to, from);
 
+    /* A kernel may not touch a buffer against its access flag, so it gets a twin of that array. */
     fy_operand to_twin = {0};
     fy_operand from_twin = {0};
-    ferry_status status = stand_in(queue, to, CL_MEM_READ_ONLY, &to_twin);
-    if (!status) status = stand_in(queue, from, CL_MEM_WRITE_ONLY, &from_twin);
+    ferry_status status =
+        has_flag(to, CL_MEM_READ_ONLY) ? fy_operand_twin(queue, to, &to_twin) : FERRY_OK;
+    if (!status && has_flag(from, CL_MEM_WRITE_ONLY))
+        status = fy_operand_twin(queue, from, &from_twin);
+    if (!status && from_twin.block) status = copy_bytes(queue, &from_twin, from);
     if (!status)
         status = copy_by_kernel(queue, to_twin.block ? &to_twin : to,
                                 from_twin.block ? &from_twin : from, &layout);
-    if (!status && to_twin.block) status = copy_bytes(queue, to, &to_twin);
+    if (!status && to_twin.block) status = copy_rectangles(queue, to, &to_twin);
     fy_operand_close(queue, &to_twin);
     fy_operand_close(queue, &from_twin);
     return status;

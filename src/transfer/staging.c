@@ -34,6 +34,7 @@ typedef struct ring { /* NOLINT(clang-analyzer-optin.performance.Padding): a lin
 
 /* The calling thread's view of the bus. */
 typedef struct bus {
+    fy_point start;
     int64_t copied; /* all pieces below are copied */
     int64_t queued;
     int64_t moved;
@@ -109,7 +110,7 @@ static ferry_status end_transfer(const ring *shared, bus *state) {
 
     state->count--;
     state->moved = state->ends[index];
-    return fy_timeline_wait_for(shared->crossing->timeline, (fy_point){0}, state->events[index]);
+    return fy_timeline_wait_for(shared->crossing->timeline, state->start, state->events[index]);
 }
 
 static ferry_status drive(ring *shared, bus *state) {
@@ -161,7 +162,7 @@ ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
         .stream = should_stream(crossing, team),
         .allowed = crossing->upload ? RING_PIECES : 0,
     };
-    bus state = {0};
+    bus state = {.start = fy_timeline_point(crossing->timeline)};
     fy_job job = {.work = help, .argument = &shared};
 
     fy_team_start(team, &job, shared.total - 1);
