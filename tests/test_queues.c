@@ -31,6 +31,21 @@ CASE(work_runs_without_a_flush_and_can_be_polled) {
     ferry_free(&pinned);
 }
 
+CASE(a_finish_covers_a_long_transfer) {
+    const int64_t count = 16 * MIB;
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(count));
+    ferry_array pinned = allocate(q, FERRY_PLACE_PINNED, FERRY_I32, FERRY_SHAPE(count));
+
+    for (int round = 1; round <= 3; round++) {
+        OK(ferry_fill(q, d, round));
+        OK(ferry_copy(q, pinned, d));
+        OK(ferry_finish(q));
+        assert_int_equal(((int *)pinned.data)[count - 1], round);
+    }
+    ferry_free(&d);
+    ferry_free(&pinned);
+}
+
 CASE(a_queue_waits_for_another) {
     ferry_queue *consumer = open_sibling();
     ferry_array d = ints(q, FERRY_PLACE_DEVICE);
@@ -225,6 +240,7 @@ CASE(devices_answer_questions) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(work_runs_without_a_flush_and_can_be_polled),
+        TEST(a_finish_covers_a_long_transfer),
         TEST(a_queue_waits_for_another),
         TEST(a_queue_waits_for_another_device),
         TEST(events_carry_the_devices_clock),

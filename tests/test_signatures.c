@@ -193,8 +193,12 @@ CASE(zero_to_many_arguments_are_evaluated_once) {
     sprintf(end, ") { *out = a1 + a16 * 100 + a31 * 10000; }");
     ferry_kernel *many = compile(source);
     ferry_kernel *none = compile("kernel void none(void) {}");
+    ferry_kernel *fixed =
+        compile("__attribute__((reqd_work_group_size(2, 1, 1))) kernel void fixed() {}");
 
     OK(ferry_run(q, none, one));
+    assert_int_equal(ferry_kernel_signature(fixed)->required_local_size[0], 2);
+    ferry_kernel_release(fixed);
     OK(ferry_run(q, many, one, FERRY_OUT(&out, 1), ++evaluated, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
                  13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31));
     assert_int_equal(out, 311601);

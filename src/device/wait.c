@@ -27,8 +27,9 @@ void fy_timeline_drain(fy_timeline *timeline) {
     cl_int state = CL_COMPLETE;
 
     if (!fy_timeline_reached(timeline, point.ticket)) {
+        /* In an in-order queue a barrier is a marker, and on NVIDIA a microsecond cheaper. */
         cl_event marker = NULL;
-        bool marked = !fy_cl.EnqueueMarkerWithWaitList(timeline->handle, 0, NULL, &marker);
+        bool marked = !fy_cl.EnqueueBarrierWithWaitList(timeline->handle, 0, NULL, &marker);
         state = marked ? await_and_release(timeline, marker) : fy_cl.Finish(timeline->handle);
     }
     arrive(timeline, point, state);

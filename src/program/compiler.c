@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "base/settings.h"
 #include "program/log.h"
+#include "program/ptx.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,25 +76,13 @@ static cl_int read_log(const fy_device *device, const fy_recipe *recipe, cl_prog
     return *log ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-/* For a kernel without parameters, NVIDIA's compiler writes lists of argument information that have
- * a title and no item, and its assembler refuses them. This gives each an item and assembles again.
- */
-static cl_program mend_empty_lists(fy_context *context, const fy_recipe *recipe, bool unoptimized,
-                                   cl_program failed) {
-    static const char title[] = "{\n\t\"cl_kernel_arg_";
+static cl_program assemble_mended(fy_context *context, const fy_recipe *recipe, bool unoptimized,
+                                  cl_program failed) {
     fy_text ptx = {0};
     fy_text mended = {0};
     cl_program program = NULL;
 
-    const char *rest = fy_read_binary(failed, &ptx) ? "" : fy_text_string(&ptx);
-    for (const char *list; (list = strstr(rest, title));) {
-        const char *end = list + strlen(title) + strcspn(list + strlen(title), ",\n");
-        fy_text_append(&mended, rest, (size_t)(end - rest));
-        if (*end == '\n') fy_text_print(&mended, ", \"\"");
-        rest = end;
-    }
-    fy_text_append(&mended, rest, strlen(rest));
-    if (!mended.failed && mended.size > strlen(fy_text_string(&ptx)))
+    if (!fy_read_binary(failed, &ptx) && fy_ptx_drop_empty_lists(fy_text_string(&ptx), &mended))
         program = fy_load_binary(context, recipe, unoptimized, mended.data, mended.size + 1);
     fy_text_free(&ptx);
     fy_text_free(&mended);
@@ -114,7 +103,7 @@ ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, con
     error = build(context, program, recipe, unoptimized);
     cl_int log_error = read_log(device, recipe, program, log);
     char *assembler = error && *log ? strstr(*log, "ptxas ") : NULL;
-    cl_program mended = assembler ? mend_empty_lists(context, recipe, unoptimized, program) : NULL;
+    cl_program mended = assembler ? assemble_mended(context, recipe, unoptimized, program) : NULL;
     if (mended) {
         fy_cl.ReleaseProgram(program);
         program = mended;

@@ -58,6 +58,23 @@ static ferry_status copy_by_kernel(ferry_queue *queue, const fy_operand *to, con
                              settings);
 }
 
+/* Rows that start `at` bytes from both first elements. NVIDIA wants a rectangle's last row to have
+ * its whole pitch inside the buffer, so that row goes alone. */
+static ferry_status copy_rows(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
+                              int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+    size_t from_origin[] = {(size_t)(from->array.offset + at), 0, 0};
+    size_t to_origin[] = {(size_t)(to->array.offset + at), 0, 0};
+    size_t region[] = {(size_t)width, (size_t)rows - 1, 1};
+    size_t last = (size_t)((rows - 1) * pitch);
+
+    ferry_status status = FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_buffer_of(from),
+                                    fy_buffer_of(to), from_origin, to_origin, region, (size_t)pitch,
+                                    0, (size_t)pitch, 0, 0, NULL, NULL);
+    if (status) return status;
+    return FY_SUBMIT(queue->timeline, EnqueueCopyBuffer, fy_buffer_of(from), fy_buffer_of(to),
+                     from_origin[0] + last, to_origin[0] + last, region[0], 0, NULL, NULL);
+}
+
 /* Copies an array's elements from its twin, and leaves its gaps alone: a rectangle along the
  * longest axis for each position of the others. */
 static ferry_status copy_rectangles(ferry_queue *queue, const fy_operand *to,
@@ -70,8 +87,6 @@ static ferry_status copy_rectangles(ferry_queue *queue, const fy_operand *to,
     for (int i = 1; i < layout.ndim; i++) {
         if (layout.shape[i] > layout.shape[along]) along = i;
     }
-    size_t region[] = {(size_t)layout.run, (size_t)layout.shape[along], 1};
-    size_t pitch = (size_t)strides[along];
 
     ferry_status status = FERRY_OK;
     for (int64_t n = 0; n < layout.bytes / layout.run / layout.shape[along] && !status; n++) {
@@ -81,11 +96,7 @@ static ferry_status copy_rectangles(ferry_queue *queue, const fy_operand *to,
             at += rest % layout.shape[i] * strides[i];
             rest /= layout.shape[i];
         }
-        size_t from_origin[] = {(size_t)(twin->array.offset + at), 0, 0};
-        size_t to_origin[] = {(size_t)(to->array.offset + at), 0, 0};
-        status =
-            FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_buffer_of(twin), fy_buffer_of(to),
-                      from_origin, to_origin, region, pitch, 0, pitch, 0, 0, NULL, NULL);
+        status = copy_rows(queue, to, twin, at, layout.run, layout.shape[along], strides[along]);
     }
     return status;
 }

@@ -205,6 +205,10 @@ static cl_int marker(cl_command_queue queue, FY_EVENT_PARAMETERS) {
     return maybe_doom(fy_cl.EnqueueMarkerWithWaitList(queue, FY_EVENT_ARGUMENTS), event);
 }
 
+static cl_int barrier(cl_command_queue queue, FY_EVENT_PARAMETERS) {
+    return maybe_doom(fy_cl.EnqueueBarrierWithWaitList(queue, FY_EVENT_ARGUMENTS), event);
+}
+
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, const void *host, FY_EVENT_PARAMETERS) {
     bytes_written += (long)size;
@@ -258,6 +262,7 @@ void disguise_start(fy_table *table) {
     table->CreateKernel = create_kernel;
     table->GetKernelArgInfo = get_argument_info;
     table->EnqueueMarkerWithWaitList = marker;
+    table->EnqueueBarrierWithWaitList = barrier;
     table->EnqueueWriteBuffer = write_buffer;
     table->EnqueueReadBuffer = read_buffer;
     table->GetEventInfo = get_event_info;
