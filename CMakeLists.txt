@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 
 file(STRINGS include/ferry/version.h version_lines REGEX "^#define FERRY_VERSION_[A-Z]+ [0-9]+")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")

@@ -44,6 +44,10 @@ foreach(source IN LISTS suites)
   endif()
 endforeach()
 
+# Ferry's own kernels must fit whatever the device's largest work-group is.
+add_test(NAME test_copy_small_groups COMMAND test_copy)
+set_tests_properties(test_copy_small_groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=3)
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(suite ${script} NAME_WE)

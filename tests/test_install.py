@@ -65,6 +65,21 @@ def test_cpp_calls_the_plain_functions():
     shell("./a.out")
 
 
+def test_a_program_may_exit_with_objects_and_helper_threads_alive():
+    Path("abrupt.c").write_text("""
+        #include <ferry/ferry.h>
+        static float x[4 << 20];
+        int main(void) {
+            ferry_queue *q;
+            ferry_array d;
+            ferry_event *e;
+            return ferry_open(NULL, &q) ||
+                   ferry_alloc(q, FERRY_F32, FERRY_SHAPE(4 << 20), NULL, &d) ||
+                   ferry_event_record(q, &e) || ferry_copy(q, d, FERRY_HOST(x, 4 << 20));
+        }""")
+    shell("cc abrupt.c $(pkg-config --cflags --libs ferry) && FERRY_THREADS=4 ./a.out")
+
+
 def test_each_header_stands_alone(prefix):
     headers = list((prefix / "include" / "ferry").iterdir())
     assert len(headers) > 5

@@ -29,6 +29,7 @@ static cli_result run_row(bench *session, const char *name, const char *row, fig
     return race_run(session, &(race){.benchmark = name,
                                      .row = row,
                                      .calls = job->length,
+                                     .rounds = shown == SHOW_TIME ? 200 : 0,
                                      .shown = shown,
                                      .ways = ways,
                                      .way_count = PAIR_WAYS,
@@ -39,7 +40,7 @@ static cli_result run_row(bench *session, const char *name, const char *row, fig
 
 cli_result bench_launch(bench *session) {
     static const char name[] = "launch";
-    burst job = {.length = 1000};
+    burst job = {.length = 500};
 
     cli_result result = pair_create(session, &job.kernels);
     if (!result) result = run_row(session, name, "queued", SHOW_TIME, &job);

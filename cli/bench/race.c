@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { ROUNDS = 5, MOST_RUNS_IN_TURN = 200, MOST_RUNS = ROUNDS * MOST_RUNS_IN_TURN, COLUMN = 15 };
+enum { USUAL_ROUNDS = 5, MOST_RUNS = 1000, COLUMN = 15 };
 #define TURN_SECONDS 0.004
 
 typedef struct tally {
@@ -26,12 +26,16 @@ static double processor_seconds(const bench *session) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static int rounds_of(const race *job) {
+    return job->rounds ? job->rounds : USUAL_ROUNDS;
+}
+
 static bool take_turn(const bench *session, const race *job, const way *runner, tally *record) {
     double calls = job->calls ? job->calls : 1;
     double end = cli_seconds() + TURN_SECONDS;
     bool load = job->shown == SHOW_LOAD;
 
-    for (int i = 0; i < MOST_RUNS_IN_TURN && (!i || cli_seconds() < end); i++) {
+    for (int i = 0; i < MOST_RUNS / rounds_of(job) && (!i || cli_seconds() < end); i++) {
         double busy = load ? processor_seconds(session) : 0;
         double start = cli_seconds();
         if (!runner->run(job->state)) return false;
@@ -52,7 +56,7 @@ static cli_result measure(const bench *session, const race *job, tally *records)
         if (!job->check(job->state, i))
             return cli_fail("%s, %s: the result is wrong", job->benchmark, job->ways[i].name);
     }
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds_of(job); round++) {
         for (int i = 0; i < job->way_count; i++) {
             if (!job->ways[i].absent && !take_turn(session, job, &job->ways[i], &records[i]))
                 return failure(job, i);

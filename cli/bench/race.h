@@ -30,7 +30,8 @@ typedef struct race {
     const char *benchmark;
     const char *row; /* NULL: it is named by its bytes */
     int64_t bytes;
-    int calls; /* a run makes this many, and times are for one; 0 for 1 */
+    int calls;  /* a run makes this many, and times are for one; 0 for 1 */
+    int rounds; /* 0 for the usual 5; more, up to 1000, where a small difference is to be told */
     figure shown;
     const way *ways;
     int way_count;
