@@ -91,7 +91,9 @@ def summary(rows: list[Row], builds: list[float]) -> None:
         ("Build, warm", "build", "warm"),
     ]:
         ferry, plain = (seconds(rows, benchmark=name, case=case, way=w) for w in ("ferry", "plain"))
-        lines.append([title, duration(ferry), duration(plain), f"{ferry / plain - 1:+.0%} time"])
+        lines.append(
+            [title, duration(ferry), duration(plain), f"{round(ferry / plain * 100) - 100:+}% time"]
+        )
 
     warm = duration(statistics.median(builds[1:]))
     lines.append(["Build, warm, first in a process", warm, "", f"cold: {duration(builds[0])}"])

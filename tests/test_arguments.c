@@ -66,6 +66,23 @@ CASE(slices_work_at_any_offset_in_any_place) {
     }
 }
 
+/* Slices come and go while their array is in use, which crashes PoCL 7 if they are sub-buffers. */
+CASE(many_slices_are_in_flight_at_once) {
+    enum { ROWS = 16, COLUMNS = 256, ROUNDS = 100 };
+    ferry_kernel *k = compile("kernel void next(global int *x) { x[get_global_id(0)]++; }");
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(ROWS, COLUMNS));
+
+    OK(ferry_zero(q, d));
+    for (int round = 1; round <= ROUNDS; round++) {
+        for (int row = 0; row < ROWS; row++)
+            OK(ferry_run(q, k, FERRY_RANGE(COLUMNS), ferry_view_index(d, 0, row)));
+        OK(ferry_run(q, k, FERRY_RANGE(ROWS * COLUMNS), d));
+        if (round % 10 == 0) expect_all(q, ferry_view_reshape(d, FERRY_SHAPE(-1)), 2 * round);
+    }
+    ferry_free(&d);
+    ferry_kernel_release(k);
+}
+
 /* The data is in read-only pages, so a write in place would crash. */
 CASE(ferry_in_never_changes) {
     static const _Alignas(4096) int fixed[4] = {1, 2, 3, 4};
@@ -242,6 +259,7 @@ CASE(a_kernel_follows_to_another_device_and_arrays_do_not) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(slices_work_at_any_offset_in_any_place),
+        TEST(many_slices_are_in_flight_at_once),
         TEST(ferry_in_never_changes),
         TEST(a_cpu_device_uses_host_arrays_in_place),
         TEST(the_same_view_twice_is_one_buffer),

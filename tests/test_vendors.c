@@ -6,7 +6,7 @@ CASE(amd_gets_its_persistent_flag) {
     ferry_queue *amd = NULL;
     ferry_array d;
 
-    OK(ferry_open("posing as AMD", &amd));
+    if (ferry_open("posing as AMD", &amd) == FERRY_ERROR_NO_DEVICE) skip();
     OK(ferry_alloc(amd, FERRY_I32, FERRY_SHAPE(9),
                    &FERRY_INIT(ferry_alloc_options, .host_visible = 1), &d));
     assert_int_equal(driver_get("flags"), READ_WRITE | PERSISTENT);
@@ -58,11 +58,11 @@ int main(int argc, char **argv) {
         TEST(nvidia_is_spared_ids_that_it_would_wrap),
         TEST(a_constant_argument_never_gets_an_oversized_buffer),
     };
-    setenv(
-        "TEST_DRIVER",
-        "kind=gpu;0.name=PoCL posing as NVIDIA;0.vendor=0x10de;0.extensions=cl_nv_compiler_options;"
-        "1.name=PoCL posing as AMD;1.extensions=cl_amd_device_memory_flags",
-        1);
+    setenv("TEST_DRIVER",
+           "kind=gpu;0.name=PoCL posing as "
+           "NVIDIA;0.vendor=0x10de;0.driver=1;0.extensions=cl_nv_compiler_options;"
+           "1.name=PoCL posing as AMD;1.extensions=cl_amd_device_memory_flags",
+           1);
     setenv("FERRY_DEVICE", "0", 1);
     start_tests(argc, argv, true);
     return end_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -32,7 +32,7 @@ typedef struct ferry_device {
     uint64_t max_allocation;
     uint64_t local_memory;
     uint64_t constant_memory;
-    uint64_t alignment; /* a slice that starts at a multiple of this is used where it lies */
+    uint64_t alignment; /* a slice that starts elsewhere than at a multiple of this is copied */
     uint64_t max_group_size;
     uint64_t max_local_size[3];
     bool has_f16;

@@ -21,6 +21,8 @@ typedef struct fy_quirks {
     bool understates_limits;
     /* Global sizes, offsets and group counts are held in 31 bits, and wrap without an error. */
     bool narrow_ids;
+    /* Crashes when a sub-buffer is released while its parent is in use, so slices are copied. */
+    bool fragile_sub_buffers;
     /* Has AMD's flag for device memory that the host can write. */
     bool persistent_memory;
 } fy_quirks;

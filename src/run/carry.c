@@ -22,11 +22,12 @@ static ferry_status wrap_host(const fy_context *context, fy_passenger *leader) {
     return fy_check(error, "clCreateBuffer");
 }
 
-/* The limit on constant memory holds for a whole buffer, however little of it the array is. */
+/* The limit on constant memory holds for a whole buffer, however little of it the array is. The
+ * driver with fragile sub-buffers does not enforce it. */
 static ferry_status take_from_block(const fy_context *context, fy_passenger *leader) {
     const fy_operand *operand = on_device(leader);
     cl_buffer_region region = {(size_t)operand->array.offset, span_of(leader)};
-    bool too_long = leader->needs.constant &&
+    bool too_long = leader->needs.constant && !context->device->quirks.fragile_sub_buffers &&
                     (uint64_t)operand->block->storage.size > context->device->about.constant_memory;
     cl_int error = CL_SUCCESS;
 

@@ -55,8 +55,11 @@ static fy_passage choose_passage(const fy_call *call, const fy_passenger *leader
     const fy_operand *operand = &leader->binding.operand;
     int64_t base = (int64_t)device->about.alignment;
 
-    if (fy_on_device(operand))
-        return operand->array.offset % base ? FY_PASS_TEMPORARY : FY_PASS_DIRECT;
+    if (fy_on_device(operand)) {
+        int64_t offset = operand->array.offset;
+        bool addressable = device->quirks.fragile_sub_buffers ? offset == 0 : offset % base == 0;
+        return addressable ? FY_PASS_DIRECT : FY_PASS_TEMPORARY;
+    }
     /* The temporary is refused, with the sizes. */
     if ((uint64_t)operand->extent.high > device->about.max_allocation) return FY_PASS_TEMPORARY;
     if (!fy_is_host(device) || (leader->needs.may_write && !leader->needs.keeps_writes))
