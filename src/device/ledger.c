@@ -199,14 +199,17 @@ bool fy_ledger_poll(ferry_event *event, fy_failure *failure) {
     return settled;
 }
 
+/* It looks under the lock, so that the relay has let go of those waits' objects too. Otherwise the
+ * relay could still be in the driver when the program exits. */
 void fy_ledger_settle(fy_timeline *timeline, uint64_t count) {
     fy_pacer pacer = {0};
 
-    while (atomic_load(&timeline->waits_settled) < count) {
+    for (bool settled = count == 0; !settled;) {
         fy_lock(&lock);
-        bool progress = settle_waits(false);
+        if (atomic_load(&timeline->waits_settled) < count) settle_waits(false);
+        settled = atomic_load(&timeline->waits_settled) >= count;
         fy_unlock(&lock);
-        if (!progress) fy_pace(&pacer);
+        if (!settled) fy_pace(&pacer);
     }
 }
 
