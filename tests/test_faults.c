@@ -156,27 +156,20 @@ static int wrong_outputs(void) {
     return wrong;
 }
 
-CASE(any_failed_call_gives_an_error_or_the_right_result) {
-    ferry_queue *other = open_other_device();
-    const ferry_device *device = ferry_queue_device(other);
-    char fault[32];
+/* Fails each call of a function in turn, up to the `most`-th, and counts the errors reported. */
+static int fail_each(const ferry_device *device, const char *function, int most) {
+    long live = driver_get("live");
+    bool reached = true;
+    char fault[64];
     int errors = 0;
 
-    ferry_queue_release(other);
-    for (int i = 0; i < LARGE; i++)
-        input[i] = i;
-    OK(workflow(device));
-    OK(ferry_finish(q));
-    long live = driver_get("live");
-
-    /* Polls make the count of calls vary, so the end is a run of rounds that reach no fault. */
-    for (int n = 1, unreached = 0; unreached < 3 && n < 400; n++) {
+    for (int n = 1; reached && n <= most; n++) {
         long faults = driver_get("faults");
-        snprintf(fault, sizeof fault, "* %d -5", n);
+        snprintf(fault, sizeof fault, "%s %d -5", function, n);
         driver_set("fail", fault);
         ferry_status status = workflow(device);
         driver_set("fail", "");
-        unreached = driver_get("faults") == faults ? unreached + 1 : 0;
+        reached = driver_get("faults") > faults;
 
         if (status) assert_non_null(strstr(ferry_last_error(), "CL_OUT_OF_RESOURCES"));
         else assert_int_equal(wrong_outputs(), 0);
@@ -184,7 +177,20 @@ CASE(any_failed_call_gives_an_error_or_the_right_result) {
         ferry_finish(q);
         assert_int_equal(driver_get("live"), live);
     }
-    assert_true(errors > 20);
+    return errors;
+}
+
+CASE(any_failed_call_gives_an_error_or_the_right_result) {
+    ferry_queue *other = open_other_device();
+    const ferry_device *device = ferry_queue_device(other);
+
+    ferry_queue_release(other);
+    for (int i = 0; i < LARGE; i++)
+        input[i] = i;
+    OK(workflow(device));
+    OK(ferry_finish(q));
+    assert_true(fail_each(device, "*", 1000) > 20);
+    fail_each(device, "clGetEventInfo", 30);
 }
 
 CASE(a_lazy_driver_runs_out_of_memory_at_allocation) {

@@ -21,8 +21,8 @@ enum {
 };
 
 /* What the threads share. Counts are of pieces. */
-typedef struct ring { /* NOLINT(clang-analyzer-optin.performance.Padding): a line for each counter
-                       */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a line for each counter */
+typedef struct ring {
     const fy_crossing *crossing;
     char *memory;
     int64_t total;

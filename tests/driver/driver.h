@@ -1,7 +1,8 @@
 /* Steering the test driver: call these, or put KEY=VALUE;KEY=VALUE in TEST_DRIVER.
  *
- *   fail=NAME N CODE      fail the Nth call from now of a function, or of any for "*"; N = 0 fails
- * all fail_events=N         the next N events end in CL_OUT_OF_RESOURCES
+ *   fail=NAME N CODE      fail the Nth call from now of a function; N = 0 fails all. "*" is any
+ *                         function but clGetEventInfo, whose number of calls depends on timing
+ *   fail_events=N         the next N events end in CL_OUT_OF_RESOURCES
  *   platforms=none|bad    list no platform, or a broken and an empty one before the real ones
  *   arg_info=none|source  refuse argument information always, or for programs made from a binary
  *   optimizer=broken      fail builds that lack -cl-opt-disable

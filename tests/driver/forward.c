@@ -79,7 +79,8 @@ static cl_int enter(int index) {
     pthread_once(&once, start);
     fy_lock(&lock);
     calls[index]++;
-    if (fault.code && (!strcmp(fault.name, "*") || !strcmp(fault.name, names[index]))) {
+    bool any = !strcmp(fault.name, "*") && index != INDEX_GetEventInfo;
+    if (fault.code && (any || !strcmp(fault.name, names[index]))) {
         if (fault.countdown <= 1) error = fault.code;
         if (fault.countdown == 1) fault.code = 0;
         if (fault.countdown) fault.countdown--;
