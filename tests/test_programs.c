@@ -36,6 +36,7 @@ CASE(a_program_has_several_kernels) {
     INVALID(ferry_program_kernel(program, "y", &kernel), "no kernel \"y\"", "k, z");
     assert_null(kernel);
     OK(ferry_program_kernel(program, "k", &kernel));
+    assert_ptr_equal(ferry_kernel_program(kernel), program);
     ferry_program_release(program);
     assert_int_equal(answer_of(kernel), 4);
     INVALID(ferry_compile(q, "int f(void) { return 1; }", NULL, NULL, &kernel), "no kernel");

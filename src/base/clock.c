@@ -19,7 +19,7 @@ int64_t fy_now(void) {
     return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
 }
 
-void fy_sleep(int64_t nanoseconds) {
+static void sleep_for(int64_t nanoseconds) {
     struct timespec span = {.tv_sec = nanoseconds / SECOND, .tv_nsec = nanoseconds % SECOND};
     nanosleep(&span, NULL);
 }
@@ -37,5 +37,5 @@ void fy_pace(fy_pacer *pacer) {
     int64_t waited = now - pacer->start;
     if (waited < YIELD_AFTER) relax();
     else if (waited < SLEEP_AFTER) sched_yield();
-    else fy_sleep(fy_min(waited / SLEEP_SHARE, LONGEST_SLEEP));
+    else sleep_for(fy_min(waited / SLEEP_SHARE, LONGEST_SLEEP));
 }

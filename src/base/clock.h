@@ -7,8 +7,6 @@
 /* Nanoseconds on a clock that never goes back. */
 int64_t fy_now(void);
 
-void fy_sleep(int64_t nanoseconds);
-
 /* Paces a polling loop. Start from {0}, and start again after progress. */
 typedef struct fy_pacer {
     int64_t start;

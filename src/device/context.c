@@ -72,10 +72,9 @@ void fy_context_release(fy_context *context) {
         if (atomic_compare_exchange_weak(&context->references, &count, count - 1)) return;
     }
 
-    fy_device *device = listed_device(&context->device->about);
     fy_lock(&open_lock);
     bool last = fy_drop(&context->references);
-    if (last && device) device->context = NULL;
+    if (last) context->device->context = NULL;
     fy_unlock(&open_lock);
     if (last) destroy_context(context);
 }

@@ -18,7 +18,7 @@ typedef struct fy_attachment {
 
 struct fy_context {
     fy_references references;
-    const fy_device *device;
+    fy_device *device;
     cl_context handle;
     fy_timeline
         *service; /* for Ferry's own short errands, which must not wait behind users' work */

@@ -28,7 +28,7 @@ typedef struct fy_quirks {
 } fy_quirks;
 
 typedef struct fy_device {
-    ferry_device about; /* first, so that the two pointers convert */
+    ferry_device about;
     cl_device_id id;
     fy_platform platform;
     const char *platform_version;
@@ -36,10 +36,6 @@ typedef struct fy_device {
     uint32_t address_bits;
     struct fy_context *context; /* while it is open; see context.c */
 } fy_device;
-
-static inline const fy_device *fy_device_of(const ferry_device *device) {
-    return (const fy_device *)device;
-}
 
 /* Whether kernels run on the host's own processors, so that host memory serves as it is. */
 static inline bool fy_is_host(const fy_device *device) {

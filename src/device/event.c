@@ -27,7 +27,7 @@ static ferry_status record(fy_timeline *timeline, ferry_event **result) {
     event->waits_before = point.waits;
     fy_ledger_add_event(event);
 
-    status = fy_timeline_submit(timeline, CL_SUCCESS, "clEnqueueMarkerWithWaitList");
+    status = fy_timeline_submitted(timeline);
     if (status) fy_ledger_release_event(event);
     else *result = event;
     return status;

@@ -40,11 +40,13 @@ void fy_timeline_advance(fy_timeline *timeline, uint64_t ticket) {
     while (seen < ticket && !atomic_compare_exchange_weak(&timeline->completed, &seen, ticket)) {}
 }
 
-ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char *function) {
-    if (result) return fy_check(result, function);
+ferry_status fy_timeline_submitted(fy_timeline *timeline) {
     atomic_fetch_add(&timeline->submitted, 1);
-    if (timeline->device->quirks.starts_unflushed) return FERRY_OK;
-    return FY_CALL(Flush, timeline->handle);
+    return fy_check(fy_timeline_flush(timeline), "clFlush");
+}
+
+ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char *function) {
+    return result ? fy_check(result, function) : fy_timeline_submitted(timeline);
 }
 
 ferry_status fy_timeline_follow(fy_timeline *timeline, fy_timeline *other) {
@@ -66,16 +68,15 @@ cl_int fy_command_state(cl_event command) {
 }
 
 cl_int fy_command_await(const fy_timeline *timeline, cl_event command) {
-    const fy_quirks *quirks = &timeline->device->quirks;
     cl_int state = CL_SUCCESS;
 
-    if (!quirks->waits_spin) {
+    if (!timeline->device->quirks.waits_spin) {
         cl_int error = fy_cl.WaitForEvents(1, &command);
         state = fy_command_state(command);
         if (state >= 0) state = error;
     } else {
         fy_pacer pacer = {0};
-        if (!quirks->starts_unflushed) state = fy_cl.Flush(timeline->handle);
+        state = fy_timeline_flush(timeline);
         while (state >= 0 && (state = fy_command_state(command)) > 0)
             fy_pace(&pacer);
     }

@@ -57,8 +57,15 @@ static inline bool fy_timeline_idle(const fy_timeline *timeline) {
 
 void fy_timeline_advance(fy_timeline *timeline, uint64_t ticket);
 
-/* Call with the result of every enqueue that nobody waits for on the spot. If it succeeded, this
- * takes a ticket and makes sure that the command starts. */
+/* Makes sure that queued commands start. */
+static inline cl_int fy_timeline_flush(const fy_timeline *timeline) {
+    return timeline->device->quirks.starts_unflushed ? CL_SUCCESS : fy_cl.Flush(timeline->handle);
+}
+
+/* Call after every enqueue that nobody waits for on the spot. It takes a ticket, and flushes. */
+ferry_status fy_timeline_submitted(fy_timeline *timeline);
+
+/* The same for an enqueue whose result is still to be checked. */
 ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char *function);
 
 #define FY_SUBMIT(timeline, name, ...)                                                             \

@@ -41,6 +41,10 @@ static inline cl_mem fy_buffer_of(const fy_operand *operand) {
     return operand->block->storage.buffer;
 }
 
+static inline bool fy_buffer_has_flag(const fy_operand *operand, cl_mem_flags flag) {
+    return operand->block->storage.kind.flags & flag;
+}
+
 /* Fails if the operand cannot take a copy's or fill's result. */
 ferry_status fy_operand_check_writable(const fy_operand *operand);
 

@@ -57,7 +57,7 @@ static ferry_status build_failure(const fy_device *device, const fy_recipe *reci
     if (error == CL_INVALID_BUILD_OPTIONS)
         return fy_fail(FERRY_ERROR_BUILD, "the compiler for %s refused the flags \"%s\"\n%s",
                        device->about.name, recipe->flags, log);
-    /* NVIDIA reports its assembler's errors as an invalid binary. */
+    /* A binary that the driver made from this source and then refused is a failed build too. */
     if (error == CL_BUILD_PROGRAM_FAILURE || error == CL_INVALID_BINARY)
         return fy_fail(FERRY_ERROR_BUILD, "%s does not build for %s:\n%s", recipe->name,
                        device->about.name, *log ? log : "(the compiler gave no log)");

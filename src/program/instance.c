@@ -119,5 +119,5 @@ ferry_status fy_instance_submit(fy_instance *instance, fy_timeline *timeline, co
 
     if (status) return status;
     if (error) return explain_refusal(instance, grid, error);
-    return fy_timeline_submit(timeline, CL_SUCCESS, "clEnqueueNDRangeKernel");
+    return fy_timeline_submitted(timeline);
 }

@@ -9,7 +9,7 @@
 #include <ferry/program.h>
 
 typedef struct fy_parameter {
-    ferry_parameter about; /* first, so that the two pointers convert */
+    ferry_parameter about;
     const char *type_name; /* as the driver spells it, without the star; only while building */
 } fy_parameter;
 

@@ -51,7 +51,7 @@ static ferry_status transfer_and_wait(const fy_crossing *crossing, char *memory)
 static ferry_status submit_pinned(const fy_crossing *crossing) {
     ferry_status status =
         fy_crossing_enqueue(crossing, host_start(crossing), 0, crossing->layout.bytes, NULL);
-    return status ? status : fy_timeline_submit(crossing->timeline, CL_SUCCESS, "a transfer");
+    return status ? status : fy_timeline_submitted(crossing->timeline);
 }
 
 /* The driver's own route, for ordinary memory. A GPU's driver is fastest with a blocking call,

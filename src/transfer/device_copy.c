@@ -101,10 +101,6 @@ static ferry_status copy_rectangles(ferry_queue *queue, const fy_operand *to,
     return status;
 }
 
-static bool has_flag(const fy_operand *operand, cl_mem_flags flag) {
-    return operand->block->storage.kind.flags & flag;
-}
-
 ferry_status fy_device_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
     fy_layout layout = fy_layout_of(&to->array, &from->array, FY_TO);
     if (layout.ndim == 0) return copy_bytes(queue, to, from);
@@ -113,8 +109,8 @@ ferry_status fy_device_copy(ferry_queue *queue, const fy_operand *to, const fy_o
     fy_operand to_twin = {0};
     fy_operand from_twin = {0};
     ferry_status status =
-        has_flag(to, CL_MEM_READ_ONLY) ? fy_operand_twin(queue, to, &to_twin) : FERRY_OK;
-    if (!status && has_flag(from, CL_MEM_WRITE_ONLY))
+        fy_buffer_has_flag(to, CL_MEM_READ_ONLY) ? fy_operand_twin(queue, to, &to_twin) : FERRY_OK;
+    if (!status && fy_buffer_has_flag(from, CL_MEM_WRITE_ONLY))
         status = fy_operand_twin(queue, from, &from_twin);
     if (!status && from_twin.block) status = copy_bytes(queue, &from_twin, from);
     if (!status)

@@ -101,7 +101,7 @@ static ferry_status start_transfer(const ring *shared, bus *state, int64_t piece
     state->queued += pieces;
     state->ends[index] = state->queued;
     state->count++;
-    return timeline->device->quirks.starts_unflushed ? FERRY_OK : FY_CALL(Flush, timeline->handle);
+    return fy_check(fy_timeline_flush(timeline), "clFlush");
 }
 
 /* Waits for the oldest transfer, and reports its failure. */
