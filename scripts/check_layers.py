@@ -15,7 +15,8 @@ COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\])*"', re.DOTALL)
 def forbidden_include(path: Path, name: str, quoted: bool) -> str | None:
     top, folder = path.parts[:2]
     if top == "include":
-        allowed = name.startswith(("ferry/", "std")) and not quoted
+        opted_in = path.name == "opencl.h" and name == "CL/cl.h"
+        allowed = (name.startswith(("ferry/", "std")) or opted_in) and not quoted
         return None if allowed else "a public header includes only public and standard ones"
     if top == "cli":
         if name == "internal.h":

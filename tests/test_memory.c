@@ -173,7 +173,7 @@ CASE(options_of_other_versions_are_understood) {
 
     newer.later = 1;
     FAILS(ferry_alloc(q, FERRY_U8, FERRY_SHAPE(1), &newer.known, &a), FERRY_ERROR_UNSUPPORTED,
-          "byte 16");
+          "byte 32");
     INVALID(ferry_alloc(q, FERRY_U8, FERRY_SHAPE(1), &(ferry_alloc_options){0}, &a), "FERRY_INIT");
     INVALID(
         ferry_alloc(q, FERRY_U8, FERRY_SHAPE(1), &FERRY_INIT(ferry_alloc_options, .place = 1), &a),

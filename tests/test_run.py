@@ -195,7 +195,7 @@ def test_inspect():
         "kernel void a(read_only image2d_t image, sampler_t s) {}"
     )
     assert ferry("inspect", "k.cl", "-DT=double").stdout.decode().splitlines() == [
-        "a(image2d_t image, sampler_t s)",
+        "a(read_only image2d_t image, sampler_t s)",
         "b(global const real *x, local int2 *t) reqd_work_group_size(8, 1, 1)",
     ]
     a, b = ferry_json("inspect", "k.cl", "-D", "T=double")["kernels"]

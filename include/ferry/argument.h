@@ -32,7 +32,7 @@ ferry_arg ferry_arg_int(int64_t number);
 ferry_arg ferry_arg_uint(uint64_t number);
 ferry_arg ferry_arg_float(double number);
 
-/* A C-contiguous array, for a global or constant pointer. */
+/* A C-contiguous array for a global or constant pointer, or a whole image for an image. */
 ferry_arg ferry_arg_array(const ferry_array *array);
 
 /* A struct or vector by value, with its size checked. `type` is the type of its elements, which is
@@ -45,6 +45,18 @@ ferry_arg ferry_arg_local(int64_t count);
 /* A null global or constant pointer. */
 ferry_arg ferry_arg_null(void);
 
+/* How a sampler reads an image. With none of these, it takes coordinates in pixels, reads the
+ * nearest one, and repeats the edge. Give at most one of the last three. */
+enum {
+    FERRY_SAMPLE_LINEAR = 1,     /* interpolate; for read_imagef only */
+    FERRY_SAMPLE_NORMALIZED = 2, /* coordinates run from 0 to 1 */
+    FERRY_SAMPLE_BORDER = 4,     /* zeros lie outside the image */
+    FERRY_SAMPLE_WRAP = 8,       /* the image repeats; needs FERRY_SAMPLE_NORMALIZED */
+    FERRY_SAMPLE_MIRROR = 16     /* the image is reflected; needs FERRY_SAMPLE_NORMALIZED */
+};
+
+ferry_arg ferry_arg_sampler(uint32_t flags);
+
 /* Lets an array have gaps or another order. The kernel gets a pointer to its first element and
  * applies the strides itself. They must not be negative. */
 ferry_arg ferry_arg_strided(ferry_arg array);
@@ -56,6 +68,7 @@ FERRY_END_
 
 #define FERRY_LOCAL(count) ferry_arg_local(FERRY_INT64_(count))
 #define FERRY_NULL ferry_arg_null()
+#define FERRY_SAMPLER(flags) ferry_arg_sampler(flags)
 
 #ifndef __cplusplus
 

@@ -18,7 +18,8 @@ FERRY_BEGIN_
 typedef enum ferry_place {
     FERRY_PLACE_HOST = 1,   /* ordinary host memory */
     FERRY_PLACE_PINNED = 2, /* host memory that the device reaches at full speed, without a wait */
-    FERRY_PLACE_DEVICE = 3  /* a buffer on the device */
+    FERRY_PLACE_DEVICE = 3, /* a buffer on the device */
+    FERRY_PLACE_IMAGE = 4   /* an image on the device; its strides are those of C order */
 } ferry_place;
 
 /* What a kernel does with an array. */
@@ -50,7 +51,8 @@ typedef struct ferry_array {
     uint8_t state; /* Ferry's own */
     int64_t shape[FERRY_MAX_DIMS];
     int64_t strides[FERRY_MAX_DIMS]; /* in bytes; may be negative or zero */
-    uint64_t reserved[4];
+    uint64_t loan; /* Ferry's own: names the lock or mirror that lent a host array */
+    uint64_t reserved[3];
 } ferry_array;
 
 /* Describes the program's own memory. `strides` are in bytes, or NULL for C order. */

@@ -1,9 +1,7 @@
 /* Copying and filling.
  *
- * A call that names ordinary host memory returns when it is done. Other work counts as only
- * submitted, and a pinned array that it uses is off limits until a wait. Where the host has to do
- * part of that work, as for a strided pinned array or another device's, the call may itself wait
- * for the queue; do not rely on that. */
+ * A call that names ordinary host memory returns when it is done. Other work is only
+ * submitted, and a pinned array that it uses is off limits until a wait. */
 #ifndef FERRY_COPY_H
 #define FERRY_COPY_H
 
@@ -14,7 +12,10 @@ FERRY_BEGIN_
 
 /* Copies between any two arrays of the same shape and type, by the fastest route. They may overlap:
  * the result is as if the source had been read first. An array of another device is taken as it is
- * when `queue` gets there, so order that device's work with an event. */
+ * when `queue` gets there, so order that device's work with an event or a signal.
+ *
+ * An image is written in boxes of whole pixels. Writing any other view of one, such as a single
+ * channel, reads and rewrites the pixels around it, so no other queue may be using those. */
 ferry_status ferry_copy(ferry_queue *queue, ferry_array destination, ferry_array source);
 
 /* Sets every element to a number, converted as for a kernel's parameter, or to a FERRY_VALUE of one

@@ -7,11 +7,15 @@
 #include <ferry/cache.h>
 #include <ferry/copy.h>
 #include <ferry/device.h>
+#include <ferry/lock.h>
 #include <ferry/memory.h>
+#include <ferry/mirror.h>
 #include <ferry/program.h>
 #include <ferry/queue.h>
 #include <ferry/run.h>
+#include <ferry/signal.h>
 #include <ferry/status.h>
+#include <ferry/stream.h>
 #include <ferry/type.h>
 #include <ferry/version.h>
 

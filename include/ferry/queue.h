@@ -32,6 +32,7 @@ const ferry_device *ferry_queue_device(const ferry_queue *queue);
 ferry_status ferry_finish(ferry_queue *queue);
 
 /* Waits for all work in the queue, then closes it. Call ferry_finish() first to hear of a failure.
+ * It does not wait for a signal's value that has yet to be set: the work behind that stays queued.
  */
 void ferry_queue_release(ferry_queue *queue);
 

@@ -2,7 +2,7 @@
  *
  * Arguments are held against the kernel's real signature before anything is moved or queued. With
  * an ordinary host array among them the call returns when the results are back; otherwise the
- * kernel is only submitted, though a strided pinned output may make the call wait. */
+ * kernel is only submitted. */
 #ifndef FERRY_RUN_H
 #define FERRY_RUN_H
 

@@ -23,7 +23,9 @@ typedef enum ferry_status {
     FERRY_ERROR_UNSUPPORTED = 6, /* the device or this version of Ferry cannot do it */
     FERRY_ERROR_DRIVER = 7,      /* the driver refused a call */
     FERRY_ERROR_EXECUTION = 8,   /* queued work failed */
-    FERRY_ERROR_FORKED = 9       /* called in the child of a process that had used Ferry */
+    FERRY_ERROR_FORKED = 9,      /* called in the child of a process that had used Ferry */
+    FERRY_ERROR_TIMEOUT = 10,    /* a wait ran out of time */
+    FERRY_ERROR_CANCELLED = 11   /* the program stopped a stream */
 } ferry_status;
 
 /* The message of the calling thread's latest failure, or "". Never NULL. Read it before the thread

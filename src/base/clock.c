@@ -19,9 +19,47 @@ int64_t fy_now(void) {
     return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
 }
 
-static void sleep_for(int64_t nanoseconds) {
-    struct timespec span = {.tv_sec = nanoseconds / SECOND, .tv_nsec = nanoseconds % SECOND};
-    nanosleep(&span, NULL);
+static struct timespec timespec_of(int64_t nanoseconds) {
+    return (struct timespec){.tv_sec = nanoseconds / SECOND, .tv_nsec = nanoseconds % SECOND};
+}
+
+void fy_bell_init(fy_bell *bell) {
+    fy_mutex_init(&bell->lock);
+    pthread_cond_init(&bell->rung, NULL);
+    atomic_init(&bell->rings, 0);
+}
+
+void fy_bell_destroy(fy_bell *bell) {
+    pthread_cond_destroy(&bell->rung);
+    fy_mutex_destroy(&bell->lock);
+}
+
+void fy_bell_ring(fy_bell *bell) {
+    fy_lock(&bell->lock);
+    atomic_fetch_add(&bell->rings, 1);
+    pthread_cond_broadcast(&bell->rung);
+    fy_unlock(&bell->lock);
+}
+
+void fy_bell_await(fy_bell *bell, uint64_t heard) {
+    fy_lock(&bell->lock);
+    while (atomic_load(&bell->rings) == heard)
+        pthread_cond_wait(&bell->rung, &bell->lock);
+    fy_unlock(&bell->lock);
+}
+
+static void doze(const fy_pacer *pacer, int64_t now, int64_t nanoseconds) {
+    fy_bell *bell = pacer->bell;
+    struct timespec time = timespec_of(bell ? now + nanoseconds : nanoseconds);
+
+    if (!bell) {
+        nanosleep(&time, NULL);
+        return;
+    }
+    fy_lock(&bell->lock);
+    if (atomic_load(&bell->rings) == pacer->heard)
+        pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &time);
+    fy_unlock(&bell->lock);
 }
 
 static void relax(void) {
@@ -32,10 +70,12 @@ static void relax(void) {
 
 void fy_pace(fy_pacer *pacer) {
     int64_t now = fy_now();
-    if (!pacer->start) pacer->start = now;
+    uint64_t rings = pacer->bell ? atomic_load(&pacer->bell->rings) : 0;
+    if (!pacer->start || rings != pacer->heard) pacer->start = now;
+    pacer->heard = rings;
 
     int64_t waited = now - pacer->start;
     if (waited < YIELD_AFTER) relax();
     else if (waited < SLEEP_AFTER) sched_yield();
-    else sleep_for(fy_min(waited / SLEEP_SHARE, LONGEST_SLEEP));
+    else doze(pacer, now, fy_min(waited / SLEEP_SHARE, LONGEST_SLEEP));
 }

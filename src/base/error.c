@@ -49,6 +49,8 @@ const char *ferry_status_name(ferry_status status) {
     case FERRY_ERROR_DRIVER: return "FERRY_ERROR_DRIVER";
     case FERRY_ERROR_EXECUTION: return "FERRY_ERROR_EXECUTION";
     case FERRY_ERROR_FORKED: return "FERRY_ERROR_FORKED";
+    case FERRY_ERROR_TIMEOUT: return "FERRY_ERROR_TIMEOUT";
+    case FERRY_ERROR_CANCELLED: return "FERRY_ERROR_CANCELLED";
     }
     return "an unknown status";
 }

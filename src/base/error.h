@@ -12,6 +12,10 @@ void fy_set_message(const char *format, ...) FY_PRINTF(1);
 /* Puts "prefix: " before the message. */
 void fy_prefix_message(const char *format, ...) FY_PRINTF(1);
 
+static inline void fy_clear_message(void) {
+    fy_set_message("%s", "");
+}
+
 /* Sets the message and yields the status. */
 #define fy_fail(status, ...) (fy_set_message(__VA_ARGS__), (ferry_status)(status))
 

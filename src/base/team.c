@@ -179,18 +179,30 @@ static void hire(fy_team *team, int wanted) {
     fy_unlock(&team->hiring);
 }
 
-void fy_team_start(fy_team *team, fy_job *job, int64_t helpers) {
+static void open_vacancies(fy_team *team, fy_job *job, int64_t helpers, bool new) {
     int wanted = (int)fy_max(0, fy_min(helpers, team->size - 1));
 
     if (atomic_load(&team->started) < wanted) hire(team, wanted);
-    atomic_init(&job->running, 0);
     lock_jobs(team);
-    job->vacancies = wanted;
-    job->next = team->jobs;
-    team->jobs = job;
-    atomic_fetch_add(&team->vacancies, wanted);
+    if (new) {
+        job->next = team->jobs;
+        team->jobs = job;
+    }
+    int more = (int)fy_max(0, wanted - atomic_load(&job->running) - job->vacancies);
+    job->vacancies += more;
+    atomic_fetch_add(&team->vacancies, more);
     unlock_jobs(team);
     call_helper(team);
+}
+
+void fy_team_start(fy_team *team, fy_job *job, int64_t helpers) {
+    atomic_init(&job->running, 0);
+    job->vacancies = 0;
+    open_vacancies(team, job, helpers, true);
+}
+
+void fy_team_invite(fy_team *team, fy_job *job, int64_t helpers) {
+    open_vacancies(team, job, helpers, false);
 }
 
 void fy_team_finish(fy_team *team, fy_job *job) {

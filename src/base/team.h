@@ -29,6 +29,9 @@ int fy_team_size(const fy_team *team);
 /* Invites up to `helpers` threads to call job->work once each. */
 void fy_team_start(fy_team *team, fy_job *job, int64_t helpers);
 
+/* Invites helpers to a started job again, until up to `helpers` are at work on it. */
+void fy_team_invite(fy_team *team, fy_job *job, int64_t helpers);
+
 /* Withdraws the invitation and waits for the helpers that came. */
 void fy_team_finish(fy_team *team, fy_job *job);
 

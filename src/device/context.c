@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Guards each device's `context`, and the step of a context's references to or from zero. */
+/* Guards each device's `contexts`, and the step of a context's references to or from zero. */
 static fy_mutex open_lock = FY_MUTEX_INIT;
 
 static void destroy_context(fy_context *context) {
@@ -16,23 +16,38 @@ static void destroy_context(fy_context *context) {
     free(context);
 }
 
-static ferry_status create_context(fy_device *device) {
+static ferry_status create_handle(const fy_device *device, cl_context *handle) {
+    cl_context_properties named[] = {CL_CONTEXT_PLATFORM,
+                                     (cl_context_properties)device->platform.id, 0};
+    cl_int error = CL_SUCCESS;
+
+    *handle = fy_cl.CreateContext(device->platform.registered ? named : NULL, 1, &device->id, NULL,
+                                  NULL, &error);
+    return fy_check(error, "clCreateContext");
+}
+
+static ferry_status create_context(fy_device *device, cl_context handle, fy_context **result) {
     fy_context *context = calloc(1, sizeof *context);
     if (!context) return fy_no_host_memory();
     context->device = device;
+    context->adopted = handle != NULL;
     fy_mutex_init(&context->lock);
 
-    cl_int error = CL_SUCCESS;
-    cl_context_properties named[] = {CL_CONTEXT_PLATFORM,
-                                     (cl_context_properties)device->platform.id, 0};
-    context->handle = fy_cl.CreateContext(device->platform.registered ? named : NULL, 1,
-                                          &device->id, NULL, NULL, &error);
-    ferry_status status = fy_check(error, "clCreateContext");
-    if (!status) status = fy_timeline_create(device, context->handle, false, &context->service);
+    ferry_status status = handle ? FY_CALL(RetainContext, handle) : create_handle(device, &handle);
+    if (!status) context->handle = handle;
+    if (!status) status = fy_timeline_create(device, handle, false, &context->service);
 
     if (status) destroy_context(context);
-    else device->context = context;
+    else *result = context;
     return status;
+}
+
+/* What points to the context for a handle, or else the end of the list. */
+static fy_context **link_to(fy_device *device, cl_context handle) {
+    fy_context **link = &device->contexts;
+    while (*link && (handle ? (*link)->handle != handle : (*link)->adopted))
+        link = &(*link)->next;
+    return link;
 }
 
 static fy_device *listed_device(const ferry_device *device) {
@@ -46,15 +61,16 @@ static fy_device *listed_device(const ferry_device *device) {
     return NULL;
 }
 
-ferry_status fy_context_open(const ferry_device *device, fy_context **context) {
+ferry_status fy_context_open(const ferry_device *device, cl_context handle, fy_context **context) {
     fy_device *listed = listed_device(device);
     if (!listed)
         return fy_invalid(
             "`device` is not a pointer that ferry_device_find or ferry_device_at gave");
 
     fy_lock(&open_lock);
-    ferry_status status = listed->context ? FERRY_OK : create_context(listed);
-    if (!status) *context = fy_context_retain(listed->context);
+    fy_context **link = link_to(listed, handle);
+    ferry_status status = *link ? FERRY_OK : create_context(listed, handle, link);
+    if (!status) *context = fy_context_retain(*link);
     fy_unlock(&open_lock);
     return status;
 }
@@ -74,7 +90,7 @@ void fy_context_release(fy_context *context) {
 
     fy_lock(&open_lock);
     bool last = fy_drop(&context->references);
-    if (last) context->device->context = NULL;
+    if (last) *link_to(context->device, context->handle) = context->next;
     fy_unlock(&open_lock);
     if (last) destroy_context(context);
 }

@@ -34,7 +34,7 @@ typedef struct fy_device {
     const char *platform_version;
     fy_quirks quirks;
     uint32_t address_bits;
-    struct fy_context *context; /* while it is open; see context.c */
+    struct fy_context *contexts; /* those that are open; see context.c */
 } fy_device;
 
 /* Whether kernels run on the host's own processors, so that host memory serves as it is. */

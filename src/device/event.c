@@ -1,6 +1,6 @@
-/* The public calls on events. */
+#include "device/event.h"
+
 #include "base/clock.h"
-#include "device/ledger.h"
 #include "device/queue.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ static ferry_status check_event(const ferry_event *event) {
     return status ? status : fy_check_process();
 }
 
-static ferry_status record(fy_timeline *timeline, ferry_event **result) {
+ferry_status fy_event_record(fy_timeline *timeline, ferry_event **result) {
     ferry_event *event = calloc(1, sizeof *event);
     if (!event) return fy_no_host_memory();
 
@@ -37,7 +37,7 @@ ferry_status ferry_event_record(ferry_queue *queue, ferry_event **event) {
     if (event) *event = NULL;
     ferry_status status = fy_require(event);
     if (!status) status = fy_queue_check(queue);
-    if (!status) status = record(queue->timeline, event);
+    if (!status) status = fy_event_record(queue->timeline, event);
     return fy_within(status, __func__);
 }
 
@@ -52,22 +52,21 @@ ferry_status ferry_event_poll(ferry_event *event, bool *done) {
     return fy_within(status, __func__);
 }
 
-static ferry_status await(ferry_event *event) {
+ferry_status fy_event_await(ferry_event *event) {
     fy_failure failure = {0};
     fy_pacer pacer = {0};
 
-    ferry_status status = check_event(event);
-    if (status) return status;
-
     /* Where the driver's own wait sleeps, it leaves the processors to the kernels. */
-    if (!event->timeline->device->quirks.waits_spin) fy_cl.WaitForEvents(1, &event->marker);
+    if (event->timeline && !event->timeline->device->quirks.waits_spin)
+        fy_cl.WaitForEvents(1, &event->marker);
     while (!fy_ledger_poll(event, &failure))
         fy_pace(&pacer);
     return fy_failure_status(failure);
 }
 
 ferry_status ferry_event_wait(ferry_event *event) {
-    return fy_within(await(event), __func__);
+    ferry_status status = check_event(event);
+    return fy_within(status ? status : fy_event_await(event), __func__);
 }
 
 ferry_status ferry_queue_wait(ferry_queue *queue, ferry_event *event) {
@@ -78,14 +77,14 @@ ferry_status ferry_queue_wait(ferry_queue *queue, ferry_event *event) {
 }
 
 static ferry_status device_time(ferry_event *event, cl_ulong *nanoseconds) {
-    ferry_status status = await(event);
+    ferry_status status = fy_event_await(event);
     if (status) return status;
     return FY_CALL(GetEventProfilingInfo, event->marker, CL_PROFILING_COMMAND_END,
                    sizeof *nanoseconds, nanoseconds, NULL);
 }
 
 static ferry_status check_comparable(const fy_timeline *start, const fy_timeline *end) {
-    if (!start->timing || !end->timing)
+    if (!start || !end || !start->timing || !end->timing)
         return fy_invalid("an event is from a queue without timing; make the queue with "
                           "ferry_queue_create and the option `.timing = 1`");
     if (start->device != end->device)
@@ -100,6 +99,7 @@ ferry_status ferry_event_elapsed(ferry_event *start, ferry_event *end, double *s
 
     ferry_status status = fy_require(start);
     if (!status) status = fy_require(end);
+    if (!status) status = fy_check_process();
     if (!status) status = fy_require(seconds);
     if (!status) status = check_comparable(start->timeline, end->timeline);
     if (!status) status = device_time(start, &from);

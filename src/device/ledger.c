@@ -8,20 +8,25 @@ typedef struct wait_entry {
     ferry_event *source;
     fy_timeline *waiter;
     uint64_t number; /* counts the waiter's waits from 1 */
-    cl_event gate;   /* stands in for a source of another context */
+    cl_event gate;   /* stands in for a source that the waiter's context cannot wait for */
+    cl_event before; /* shows when the work up to `ticket` is done, should the wait stall */
+    uint64_t ticket;
     struct wait_entry *next;
 } wait_entry;
 
 static fy_mutex lock = FY_MUTEX_INIT;
 
-/* Oldest first. An event depends only on older waits, so one pass settles a whole chain. */
+/* Oldest first. Promises aside, an event depends only on older waits, so one pass settles a chain.
+ */
 static wait_entry *waits;
 static wait_entry **waits_end = &waits;
 static size_t gate_count;
 static bool relay_running;
+static fy_bell relay_bell = FY_BELL_INIT;
 
 static void conclude(ferry_event *event) {
     event->settled = true;
+    if (!event->link) return;
     *event->link = event->next;
     if (event->next) event->next->link = event->link;
 }
@@ -41,34 +46,75 @@ static void fail_timeline(fy_timeline *timeline, fy_failure failure, uint64_t wa
     }
 }
 
-static bool refresh(ferry_event *event) {
+static bool awaits_waits(const ferry_event *event) {
+    return event->timeline && atomic_load(&event->timeline->waits_settled) < event->waits_before;
+}
+
+static bool refresh_command(ferry_event *event) {
     fy_timeline *timeline = event->timeline;
     if (event->settled) return true;
 
     cl_int state = fy_command_state(event->marker);
-    if (state > 0 || atomic_load(&timeline->waits_settled) < event->waits_before) return false;
+    if (state > 0 || awaits_waits(event)) return false;
     if (state == CL_COMPLETE) {
-        fy_timeline_advance(timeline, event->ticket);
+        if (timeline) fy_timeline_advance(timeline, event->ticket);
     } else if (!event->failure.error) {
-        event->failure = (fy_failure){state, false, timeline->device};
-        fail_timeline(timeline, event->failure, 0);
+        event->failure = (fy_failure){.error = state, .device = timeline ? timeline->device : NULL};
+        if (timeline) fail_timeline(timeline, event->failure, 0);
     }
     conclude(event);
     return true;
 }
 
+static fy_failure breach(const fy_timeline *producer, uint64_t failures_before) {
+    if (atomic_load(&producer->failures) != failures_before) return producer->latest;
+    if (!atomic_load(&producer->closed)) return (fy_failure){0};
+    return fy_failure_of(producer->device,
+                         "the signal's producer was released before it set that value");
+}
+
+static bool refresh(ferry_event *event) {
+    if (event->marker || event->settled) return refresh_command(event);
+
+    if (event->target) {
+        event->settled = refresh_command(event->target);
+        event->failure = event->target->failure;
+    } else if (event->timeline) {
+        event->failure = breach(event->timeline, event->failures_before);
+        event->settled = event->failure.error != CL_SUCCESS;
+    }
+    return event->settled;
+}
+
 static void drop_event(ferry_event *event) {
-    if (!fy_drop(&event->references)) return;
-    if (!event->settled) conclude(event);
-    fy_cl.ReleaseEvent(event->marker);
-    fy_timeline_release(event->timeline);
-    free(event);
+    while (event && fy_drop(&event->references)) {
+        ferry_event *target = event->target;
+        if (!event->settled) conclude(event);
+        if (event->marker) fy_cl.ReleaseEvent(event->marker);
+        fy_timeline_release(event->timeline);
+        free(event);
+        event = target;
+    }
+}
+
+static void pass_before(wait_entry *entry, bool leaving) {
+    cl_int state = fy_command_state(entry->before);
+    if (state > 0 && !leaving) return;
+
+    if (state < 0)
+        fail_timeline(entry->waiter, (fy_failure){.error = state, .device = entry->waiter->device},
+                      0);
+    if (state == CL_COMPLETE) fy_timeline_advance(entry->waiter, entry->ticket);
+    fy_cl.ReleaseEvent(entry->before);
+    entry->before = NULL;
 }
 
 static bool settle_entry(wait_entry *entry) {
     fy_timeline *waiter = entry->waiter;
     if (entry->number != atomic_load(&waiter->waits_settled) + 1) return false;
-    if (!refresh(entry->source)) return false;
+    bool settled = refresh(entry->source);
+    if (entry->before) pass_before(entry, settled);
+    if (!settled) return false;
 
     fy_failure failure = entry->source->failure;
     failure.inherited = true;
@@ -80,6 +126,7 @@ static bool settle_entry(wait_entry *entry) {
         fy_cl.ReleaseEvent(entry->gate);
         gate_count--;
     }
+    waiter->first_stalled = 0;
     atomic_store(&waiter->waits_settled, entry->number);
     return true;
 }
@@ -108,12 +155,12 @@ static bool settle_waits(bool stop_at_first_open) {
 
 /* Runs while any gate is shut, so that work crosses devices without a call from the program. */
 static void *relay(void *unused) {
-    fy_pacer pacer = {0};
+    fy_pacer pacer = {.bell = &relay_bell};
 
     (void)unused;
     for (;;) {
         fy_lock(&lock);
-        if (settle_waits(false)) pacer = (fy_pacer){0};
+        if (settle_waits(false)) pacer.start = 0;
         bool needed = relay_running = gate_count > 0;
         fy_unlock(&lock);
         if (!needed) return NULL;
@@ -133,7 +180,16 @@ static ferry_status make_gate(const fy_timeline *waiter, cl_event *gate) {
     cl_int error = CL_SUCCESS;
     *gate = fy_cl.CreateUserEvent(waiter->context, &error);
     if (!error) gate_count++;
+    fy_bell_ring(&relay_bell);
     return fy_check(error, "clCreateUserEvent");
+}
+
+static cl_event mark(const fy_timeline *timeline) {
+    cl_event marker = NULL;
+    if (fy_cl.EnqueueMarkerWithWaitList(timeline->handle, 0, NULL, &marker)) return NULL;
+    if (!fy_timeline_flush(timeline)) return marker;
+    fy_cl.ReleaseEvent(marker);
+    return NULL;
 }
 
 /* The barrier is queued under the lock, which keeps the relay from releasing its gate first. */
@@ -143,9 +199,13 @@ static ferry_status enter_wait(wait_entry *entry, cl_int *result) {
 
     settle_waits(true);
     if (!refresh(event)) {
-        bool foreign = event->timeline->context != waiter->context;
+        bool foreign =
+            !event->marker || !event->timeline || event->timeline->context != waiter->context;
         ferry_status status = foreign ? make_gate(waiter, &entry->gate) : FERRY_OK;
         if (status) return status;
+
+        entry->ticket = fy_timeline_ticket(waiter);
+        if (gate_count && !fy_timeline_reached(waiter, entry->ticket)) entry->before = mark(waiter);
         *result = fy_cl.EnqueueBarrierWithWaitList(waiter->handle, 1,
                                                    foreign ? &entry->gate : &event->marker, NULL);
     }
@@ -190,9 +250,92 @@ void fy_ledger_release_event(ferry_event *event) {
     fy_unlock(&lock);
 }
 
+ferry_status fy_ledger_promise(fy_timeline *producer, uint64_t failures_before,
+                               ferry_event **promise) {
+    *promise = calloc(1, sizeof **promise);
+    if (!*promise) return fy_no_host_memory();
+
+    fy_retain(&(*promise)->references);
+    (*promise)->timeline = producer ? fy_timeline_retain(producer) : NULL;
+    (*promise)->failures_before = failures_before;
+    return FERRY_OK;
+}
+
+void fy_ledger_keep(ferry_event *promise, fy_failure failure) {
+    fy_lock(&lock);
+    if (!promise->settled) promise->failure = failure;
+    promise->settled = true;
+    settle_waits(false);
+    fy_unlock(&lock);
+}
+
+void fy_ledger_forward(ferry_event *promise, ferry_event *target) {
+    fy_retain(&target->references);
+    fy_lock(&lock);
+    promise->target = target;
+    fy_unlock(&lock);
+    fy_bell_ring(&relay_bell);
+}
+
+fy_failure fy_ledger_breach(fy_timeline *producer, uint64_t failures_before) {
+    fy_lock(&lock);
+    fy_failure failure = breach(producer, failures_before);
+    fy_unlock(&lock);
+    return failure;
+}
+
+void fy_ledger_close(fy_timeline *timeline) {
+    atomic_store(&timeline->closed, true);
+    fy_bell_ring(&relay_bell);
+}
+
+static bool is_stalled(const fy_timeline *timeline, uint64_t count) {
+    return timeline->first_stalled && timeline->first_stalled <= count;
+}
+
+static bool event_stalls(const ferry_event *event) {
+    if (!event->settled && event->target) event = event->target;
+    if (event->settled || !event->timeline) return false;
+    if (event->marker) return is_stalled(event->timeline, event->waits_before);
+    return !breach(event->timeline, event->failures_before).error;
+}
+
+/* Spreads stalls from the open promises, until they reach no further. */
+static bool stalls(const fy_timeline *timeline, uint64_t count) {
+    if (!gate_count || atomic_load(&timeline->waits_settled) == atomic_load(&timeline->waits_added))
+        return false;
+
+    for (wait_entry *entry = waits; entry; entry = entry->next)
+        entry->waiter->first_stalled = 0;
+    for (bool spread = true; spread && !is_stalled(timeline, count);) {
+        spread = false;
+        for (wait_entry *entry = waits; entry; entry = entry->next) {
+            if (is_stalled(entry->waiter, entry->number) || !event_stalls(entry->source)) continue;
+            entry->waiter->first_stalled = entry->number;
+            spread = true;
+        }
+    }
+    return is_stalled(timeline, count);
+}
+
+bool fy_ledger_stalls(fy_timeline *timeline, uint64_t count) {
+    fy_lock(&lock);
+    bool stalled = stalls(timeline, count);
+    fy_unlock(&lock);
+    return stalled;
+}
+
+bool fy_ledger_mark(fy_timeline *timeline, cl_event *marker) {
+    fy_lock(&lock);
+    bool stalled = stalls(timeline, UINT64_MAX);
+    *marker = stalled ? NULL : mark(timeline);
+    fy_unlock(&lock);
+    return !stalled;
+}
+
 bool fy_ledger_poll(ferry_event *event, fy_failure *failure) {
     fy_lock(&lock);
-    if (atomic_load(&event->timeline->waits_settled) < event->waits_before) settle_waits(false);
+    if (awaits_waits(event)) settle_waits(false);
     bool settled = refresh(event);
     *failure = event->failure;
     fy_unlock(&lock);
@@ -215,27 +358,38 @@ void fy_ledger_settle(fy_timeline *timeline, uint64_t count) {
 
 void fy_ledger_fail(fy_timeline *timeline, cl_int error) {
     fy_lock(&lock);
-    fail_timeline(timeline, (fy_failure){error, false, timeline->device}, 0);
+    fail_timeline(timeline, (fy_failure){.error = error, .device = timeline->device}, 0);
     fy_unlock(&lock);
 }
 
-ferry_status fy_ledger_report(fy_timeline *timeline, uint64_t failures_before) {
-    if (!atomic_load(&timeline->failed) && atomic_load(&timeline->failures) == failures_before)
-        return FERRY_OK;
-
+static fy_failure take_failure(fy_timeline *timeline) {
     fy_lock(&lock);
     fy_failure failure = timeline->failure.error ? timeline->failure : timeline->latest;
     timeline->failure = (fy_failure){0};
     atomic_store(&timeline->failed, false);
     fy_unlock(&lock);
-    return fy_failure_status(failure);
+    return failure;
+}
+
+ferry_status fy_ledger_report(fy_timeline *timeline, uint64_t failures_before) {
+    if (!atomic_load(&timeline->failed) && atomic_load(&timeline->failures) == failures_before)
+        return FERRY_OK;
+    return fy_failure_status(take_failure(timeline));
+}
+
+void fy_ledger_forget(fy_timeline *timeline) {
+    take_failure(timeline);
 }
 
 ferry_status fy_failure_status(fy_failure failure) {
     if (!failure.error) return FERRY_OK;
+    if (*failure.detail.text)
+        return fy_fail(FERRY_ERROR_EXECUTION, "%s, so results since the last wait are unreliable",
+                       failure.detail.text);
     return fy_fail(FERRY_ERROR_EXECUTION,
                    "%s failed on %s with %s, so results since the last wait are unreliable. The "
                    "usual cause is a kernel that reads or writes outside an array",
                    failure.inherited ? "work that this queue waited for" : "queued work",
-                   failure.device->about.name, fy_error_name(failure.error).text);
+                   failure.device ? failure.device->about.name : "the program's own queue",
+                   fy_error_name(failure.error).text);
 }

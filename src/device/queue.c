@@ -1,8 +1,38 @@
 #include "device/queue.h"
 
 #include "base/settings.h"
+#include "device/errand.h"
+#include "device/ledger.h"
 
 #include <stdlib.h>
+
+static fy_mutex parking_lock = FY_MUTEX_INIT;
+static ferry_queue *parked;
+
+static void close_queue(ferry_queue *queue) {
+    if (queue->timeline) fy_timeline_drain(queue->timeline);
+    fy_courier_dismiss(queue);
+    fy_timeline_release(queue->timeline);
+    fy_context_release(queue->context);
+    free(queue);
+}
+
+ferry_status fy_queue_create(const ferry_device *device, cl_context context,
+                             cl_command_queue handle, bool timing, ferry_queue **result) {
+    ferry_queue *queue = calloc(1, sizeof *queue);
+    if (!queue) return fy_no_host_memory();
+
+    ferry_status status = fy_context_open(device, context, &queue->context);
+    if (!status) {
+        const fy_context *open = queue->context;
+        status =
+            handle ? fy_timeline_adopt(open->device, open->handle, timing, handle, &queue->timeline)
+                   : fy_timeline_create(open->device, open->handle, timing, &queue->timeline);
+    }
+    if (status) close_queue(queue);
+    else *result = queue;
+    return status;
+}
 
 static ferry_status create_queue(const ferry_device *device, const ferry_queue_options *given,
                                  ferry_queue **result) {
@@ -11,17 +41,7 @@ static ferry_status create_queue(const ferry_device *device, const ferry_queue_o
     ferry_status status = fy_check_process();
     if (!status) status = fy_options_read(given, &options, sizeof options);
     if (!status) status = fy_option_switch("timing", options.timing);
-    if (status) return status;
-
-    ferry_queue *queue = calloc(1, sizeof *queue);
-    if (!queue) return fy_no_host_memory();
-    status = fy_context_open(device, &queue->context);
-    if (!status)
-        status = fy_timeline_create(queue->context->device, queue->context->handle, options.timing,
-                                    &queue->timeline);
-    if (status) ferry_queue_release(queue);
-    else *result = queue;
-    return status;
+    return status ? status : fy_queue_create(device, NULL, NULL, options.timing, result);
 }
 
 ferry_status ferry_queue_create(const ferry_device *device, const ferry_queue_options *options,
@@ -53,10 +73,33 @@ ferry_status ferry_finish(ferry_queue *queue) {
     return fy_within(status, __func__);
 }
 
+static ferry_queue *unpark(void) {
+    fy_lock(&parking_lock);
+    ferry_queue **link = &parked;
+    while (*link && fy_ledger_stalls((*link)->timeline, UINT64_MAX))
+        link = &(*link)->next_parked;
+    ferry_queue *queue = *link;
+    if (queue) *link = queue->next_parked;
+    fy_unlock(&parking_lock);
+    return queue;
+}
+
+void fy_close_parked_queues(void) {
+    for (ferry_queue *queue = unpark(); queue; queue = unpark())
+        close_queue(queue);
+}
+
 void ferry_queue_release(ferry_queue *queue) {
     if (!queue || fy_forked()) return;
-    if (queue->timeline) fy_timeline_drain(queue->timeline);
-    fy_timeline_release(queue->timeline);
-    fy_context_release(queue->context);
-    free(queue);
+
+    fy_ledger_close(queue->timeline);
+    if (fy_ledger_stalls(queue->timeline, UINT64_MAX)) {
+        fy_lock(&parking_lock);
+        queue->next_parked = parked;
+        parked = queue;
+        fy_unlock(&parking_lock);
+    } else {
+        close_queue(queue);
+    }
+    fy_close_parked_queues();
 }

@@ -4,23 +4,38 @@
 
 #include <stdlib.h>
 
-ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
-                                fy_timeline **result) {
+/* Takes over a reference to the handle. */
+static ferry_status wrap(const fy_device *device, cl_context context, bool timing,
+                         cl_command_queue handle, fy_timeline **result) {
     fy_timeline *timeline = calloc(1, sizeof *timeline);
-    if (!timeline) return fy_no_host_memory();
-
-    cl_int error = CL_SUCCESS;
-    timeline->handle = fy_cl.CreateCommandQueue(context, device->id,
-                                                timing ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
-    if (error) {
-        free(timeline);
-        return fy_check(error, "clCreateCommandQueue");
+    if (!timeline) {
+        fy_cl.ReleaseCommandQueue(handle);
+        return fy_no_host_memory();
     }
     timeline->device = device;
     timeline->context = context;
+    timeline->handle = handle;
     timeline->timing = timing;
     *result = fy_timeline_retain(timeline);
     return FERRY_OK;
+}
+
+ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
+                                fy_timeline **result) {
+    cl_int error = CL_SUCCESS;
+
+    cl_command_queue handle = fy_cl.CreateCommandQueue(
+        context, device->id, timing ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
+    if (error) return fy_check(error, "clCreateCommandQueue");
+    return wrap(device, context, timing, handle, result);
+}
+
+ferry_status fy_timeline_adopt(const fy_device *device, cl_context context, bool timing,
+                               cl_command_queue handle, fy_timeline **result) {
+    ferry_status status = FY_CALL(RetainCommandQueue, handle);
+    if (!status) status = wrap(device, context, timing, handle, result);
+    if (!status) atomic_store(&(*result)->exposed, true);
+    return status;
 }
 
 fy_timeline *fy_timeline_retain(fy_timeline *timeline) {
@@ -47,17 +62,6 @@ ferry_status fy_timeline_submitted(fy_timeline *timeline) {
 
 ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char *function) {
     return result ? fy_check(result, function) : fy_timeline_submitted(timeline);
-}
-
-ferry_status fy_timeline_follow(fy_timeline *timeline, fy_timeline *other) {
-    cl_event marker = NULL;
-
-    ferry_status status = FY_CALL(EnqueueMarkerWithWaitList, other->handle, 0, NULL, &marker);
-    if (status) return status;
-    status = FY_CALL(Flush, other->handle);
-    if (!status) status = FY_SUBMIT(timeline, EnqueueBarrierWithWaitList, 1, &marker, NULL);
-    fy_cl.ReleaseEvent(marker);
-    return status;
 }
 
 cl_int fy_command_state(cl_event command) {

@@ -11,9 +11,10 @@
 #include "device/device.h"
 
 typedef struct fy_failure {
-    cl_int error;   /* CL_SUCCESS: none */
-    bool inherited; /* it happened on another queue, which this one waited for */
-    const fy_device *device;
+    cl_int error;            /* CL_SUCCESS: none */
+    bool inherited;          /* it happened on another queue, which this one waited for */
+    const fy_device *device; /* NULL for an adopted event */
+    fy_phrase detail;        /* what happened, if that was not a command's failure */
 } fy_failure;
 
 typedef struct fy_timeline {
@@ -22,6 +23,8 @@ typedef struct fy_timeline {
     cl_context context;
     cl_command_queue handle;
     bool timing;
+    atomic_bool exposed; /* the program has the handle, and may queue work that takes no ticket */
+    atomic_bool closed;  /* its ferry_queue was released */
 
     _Atomic uint64_t submitted;
     _Atomic uint64_t completed;
@@ -35,10 +38,13 @@ typedef struct fy_timeline {
     struct ferry_event *pending;
     _Atomic uint64_t waits_added;
     _Atomic uint64_t waits_settled;
+    uint64_t first_stalled;
 } fy_timeline;
 
 ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
                                 fy_timeline **result);
+ferry_status fy_timeline_adopt(const fy_device *device, cl_context context, bool timing,
+                               cl_command_queue handle, fy_timeline **result);
 fy_timeline *fy_timeline_retain(fy_timeline *timeline);
 void fy_timeline_release(fy_timeline *timeline);
 
@@ -52,7 +58,8 @@ static inline bool fy_timeline_reached(const fy_timeline *timeline, uint64_t tic
 }
 
 static inline bool fy_timeline_idle(const fy_timeline *timeline) {
-    return fy_timeline_reached(timeline, fy_timeline_ticket(timeline));
+    return !atomic_load(&timeline->exposed) &&
+           fy_timeline_reached(timeline, fy_timeline_ticket(timeline));
 }
 
 void fy_timeline_advance(fy_timeline *timeline, uint64_t ticket);
@@ -70,9 +77,6 @@ ferry_status fy_timeline_submit(fy_timeline *timeline, cl_int result, const char
 
 #define FY_SUBMIT(timeline, name, ...)                                                             \
     fy_timeline_submit((timeline), fy_cl.name((timeline)->handle, __VA_ARGS__), "cl" #name)
-
-/* Makes the timeline's later work follow everything now in another one of the same context. */
-ferry_status fy_timeline_follow(fy_timeline *timeline, fy_timeline *other);
 
 /* A command's state: CL_COMPLETE, above that while it is under way, or an error. */
 cl_int fy_command_state(cl_event command);

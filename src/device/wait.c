@@ -1,5 +1,6 @@
 #include "device/wait.h"
 
+#include "base/clock.h"
 #include "device/ledger.h"
 
 static void arrive(fy_timeline *timeline, fy_point point, cl_int state) {
@@ -33,6 +34,18 @@ void fy_timeline_drain(fy_timeline *timeline) {
         state = marked ? await_and_release(timeline, marker) : fy_cl.Finish(timeline->handle);
     }
     arrive(timeline, point, state);
+}
+
+void fy_timeline_drain_to(fy_timeline *timeline, uint64_t ticket) {
+    fy_pacer pacer = {0};
+
+    while (!fy_timeline_reached(timeline, ticket)) {
+        fy_point point = fy_timeline_point(timeline);
+        cl_event marker = NULL;
+        if (!fy_ledger_mark(timeline, &marker)) fy_pace(&pacer);
+        else if (marker) arrive(timeline, point, await_and_release(timeline, marker));
+        else arrive(timeline, point, fy_cl.Finish(timeline->handle));
+    }
 }
 
 ferry_status fy_timeline_wait_since(fy_timeline *timeline, fy_point start) {

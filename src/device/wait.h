@@ -11,13 +11,17 @@ typedef struct fy_point {
     uint64_t failures;
 } fy_point;
 
-static inline fy_point fy_timeline_point(const fy_timeline *timeline) {
+static inline fy_point fy_timeline_point(fy_timeline *timeline) {
+    if (atomic_load(&timeline->exposed)) atomic_fetch_add(&timeline->submitted, 1);
     return (fy_point){fy_timeline_ticket(timeline), atomic_load(&timeline->waits_added),
                       atomic_load(&timeline->failures)};
 }
 
 /* Waits for all submitted work. A failure is kept for the next wait that reports. */
 void fy_timeline_drain(fy_timeline *timeline);
+
+/* The same for the work up to a ticket. Later work may be waited for too, unless it is stalled. */
+void fy_timeline_drain_to(fy_timeline *timeline, uint64_t ticket);
 
 /* Waits for all submitted work, and reports a failure of it. */
 ferry_status fy_timeline_wait(fy_timeline *timeline);

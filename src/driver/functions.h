@@ -16,6 +16,11 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
 #define FY_INFO_ARGUMENTS what, size, value, size_out
 #define FY_EVENT_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
 #define FY_EVENT_ARGUMENTS wait_count, waits, event
+#define FY_RECT_PARAMETERS cl_command_queue queue, cl_mem buffer, cl_bool blocking, \
+    const size_t *origin, const size_t *host_origin, const size_t *region, size_t row, \
+    size_t slice, size_t host_row, size_t host_slice
+#define FY_RECT_ARGUMENTS \
+    queue, buffer, blocking, origin, host_origin, region, row, slice, host_row, host_slice
 
 #define FY_STATUS_FUNCTIONS(X) \
     X(GetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *count), (room, ids, count)) \
@@ -23,11 +28,23 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
     X(GetDeviceIDs, (cl_platform_id platform, cl_device_type type, cl_uint room, \
                      cl_device_id *ids, cl_uint *count), (platform, type, room, ids, count)) \
     X(GetDeviceInfo, (cl_device_id id, FY_INFO_PARAMETERS), (id, FY_INFO_ARGUMENTS)) \
+    X(GetContextInfo, (cl_context context, FY_INFO_PARAMETERS), (context, FY_INFO_ARGUMENTS)) \
+    X(RetainContext, (cl_context context), (context)) \
     X(ReleaseContext, (cl_context context), (context)) \
+    X(GetCommandQueueInfo, (cl_command_queue queue, FY_INFO_PARAMETERS), \
+      (queue, FY_INFO_ARGUMENTS)) \
+    X(RetainCommandQueue, (cl_command_queue queue), (queue)) \
     X(ReleaseCommandQueue, (cl_command_queue queue), (queue)) \
     X(Flush, (cl_command_queue queue), (queue)) \
     X(Finish, (cl_command_queue queue), (queue)) \
+    X(GetMemObjectInfo, (cl_mem buffer, FY_INFO_PARAMETERS), (buffer, FY_INFO_ARGUMENTS)) \
+    X(GetImageInfo, (cl_mem image, FY_INFO_PARAMETERS), (image, FY_INFO_ARGUMENTS)) \
+    X(GetSupportedImageFormats, (cl_context context, cl_mem_flags flags, cl_mem_object_type type, \
+                                 cl_uint room, cl_image_format *formats, cl_uint *count), \
+      (context, flags, type, room, formats, count)) \
+    X(RetainMemObject, (cl_mem buffer), (buffer)) \
     X(ReleaseMemObject, (cl_mem buffer), (buffer)) \
+    X(ReleaseSampler, (cl_sampler sampler), (sampler)) \
     X(BuildProgram, (cl_program program, cl_uint count, const cl_device_id *devices, \
                      const char *flags, fy_build_callback notify, void *state), \
       (program, count, devices, flags, notify, state)) \
@@ -47,6 +64,7 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
     X(GetEventInfo, (cl_event event, FY_INFO_PARAMETERS), (event, FY_INFO_ARGUMENTS)) \
     X(GetEventProfilingInfo, (cl_event event, FY_INFO_PARAMETERS), (event, FY_INFO_ARGUMENTS)) \
     X(SetUserEventStatus, (cl_event event, cl_int state), (event, state)) \
+    X(RetainEvent, (cl_event event), (event)) \
     X(ReleaseEvent, (cl_event event), (event)) \
     X(EnqueueReadBuffer, (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, \
                           size_t size, void *host, FY_EVENT_PARAMETERS), \
@@ -54,6 +72,22 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
     X(EnqueueWriteBuffer, (cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, \
                            size_t size, const void *host, FY_EVENT_PARAMETERS), \
       (queue, buffer, blocking, offset, size, host, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueReadBufferRect, (FY_RECT_PARAMETERS, void *host, FY_EVENT_PARAMETERS), \
+      (FY_RECT_ARGUMENTS, host, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueWriteBufferRect, (FY_RECT_PARAMETERS, const void *host, FY_EVENT_PARAMETERS), \
+      (FY_RECT_ARGUMENTS, host, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueCopyImage, (cl_command_queue queue, cl_mem from, cl_mem to, \
+                         const size_t *from_origin, const size_t *to_origin, const size_t *region, \
+                         FY_EVENT_PARAMETERS), \
+      (queue, from, to, from_origin, to_origin, region, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueCopyImageToBuffer, (cl_command_queue queue, cl_mem image, cl_mem buffer, \
+                                 const size_t *origin, const size_t *region, size_t offset, \
+                                 FY_EVENT_PARAMETERS), \
+      (queue, image, buffer, origin, region, offset, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueCopyBufferToImage, (cl_command_queue queue, cl_mem buffer, cl_mem image, \
+                                 size_t offset, const size_t *origin, const size_t *region, \
+                                 FY_EVENT_PARAMETERS), \
+      (queue, buffer, image, offset, origin, region, FY_EVENT_ARGUMENTS)) \
     X(EnqueueCopyBuffer, (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, \
                           size_t to_offset, size_t size, FY_EVENT_PARAMETERS), \
       (queue, from, to, from_offset, to_offset, size, FY_EVENT_ARGUMENTS)) \
@@ -93,6 +127,12 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
     X(cl_mem, CreateSubBuffer, (cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, \
                                 const void *region, cl_int *error), \
       (buffer, flags, type, region, error)) \
+    X(cl_mem, CreateImage, (cl_context context, cl_mem_flags flags, const cl_image_format *format, \
+                            const cl_image_desc *description, void *host, cl_int *error), \
+      (context, flags, format, description, host, error)) \
+    X(cl_sampler, CreateSampler, (cl_context context, cl_bool normalized, \
+                                  cl_addressing_mode addressing, cl_filter_mode filter, \
+                                  cl_int *error), (context, normalized, addressing, filter, error)) \
     X(cl_program, CreateProgramWithSource, (cl_context context, cl_uint count, const char **texts, \
                                             const size_t *sizes, cl_int *error), \
       (context, count, texts, sizes, error)) \

@@ -45,7 +45,8 @@ static bool fields_agree(const ferry_array *array) {
     for (size_t i = 0; i < FY_LENGTH(array->reserved); i++) {
         if (array->reserved[i]) return false;
     }
-    return array->place <= FERRY_PLACE_DEVICE && array->offset >= 0 && array->offset <= LARGEST &&
+    if (array->loan && array->place != FERRY_PLACE_HOST) return false;
+    return array->place <= FERRY_PLACE_IMAGE && array->offset >= 0 && array->offset <= LARGEST &&
            (array->place == FERRY_PLACE_HOST) == (array->handle == 0);
 }
 
@@ -128,6 +129,23 @@ ferry_array fy_array_layout(ferry_type type, ferry_shape shape, ferry_place plac
     fy_extent extent;
     measure_axes(&array, &extent, &array);
     return array;
+}
+
+ferry_array fy_array_packed(ferry_array array) {
+    ferry_array packed = array;
+
+    packed.offset = 0;
+    for (int axis = 0; axis < array.ndim; axis++) {
+        int64_t own = fy_abs(array.strides[axis]);
+        int64_t stride = fy_type_bytes(array.type);
+        for (int other = 0; other < array.ndim; other++) {
+            int64_t theirs = fy_abs(array.strides[other]);
+            if (theirs < own || (theirs == own && other > axis)) stride *= array.shape[other];
+        }
+        packed.strides[axis] = array.strides[axis] < 0 ? -stride : stride;
+        if (array.strides[axis] < 0) packed.offset += (array.shape[axis] - 1) * stride;
+    }
+    return packed;
 }
 
 void fy_array_shift(ferry_array *array, int64_t bytes) {

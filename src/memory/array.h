@@ -7,8 +7,15 @@
 
 #include <ferry/array.h>
 
-/* A valid array's `state`. */
-enum { FY_BORROWS = 0, FY_OWNS = 1 };
+/* Flags in a valid array's `state`. */
+enum {
+    FY_OWNS = 1,  /* it is not a view */
+    FY_FROZEN = 2 /* not even a copy or fill may write it */
+};
+
+static inline bool fy_place_is_host(unsigned place) {
+    return place == FERRY_PLACE_HOST || place == FERRY_PLACE_PINNED;
+}
 
 /* An invalid array's `state`. The numbers for its message are in `shape`. */
 typedef enum fy_flaw {
@@ -49,6 +56,10 @@ ferry_status fy_array_validate(const ferry_array *array, fy_extent *extent);
 
 /* A C-contiguous array with no memory yet, or an invalid one. */
 ferry_array fy_array_layout(ferry_type type, ferry_shape shape, ferry_place place);
+
+/* The array's type and shape with no gaps, and its axes in the same order and directions in memory.
+ * `offset` is from the lowest byte. The array must be valid and not empty. */
+ferry_array fy_array_packed(ferry_array array);
 
 /* Moves the first element. */
 void fy_array_shift(ferry_array *array, int64_t bytes);

@@ -1,5 +1,6 @@
 #include "memory/block.h"
 
+#include "device/ledger.h"
 #include "device/wait.h"
 
 #include <stdlib.h>
@@ -38,8 +39,9 @@ ferry_status fy_block_begin_use(fy_block *block, fy_timeline *timeline) {
 
     for (size_t i = 0; i < block->use_count; i++) {
         const fy_use *use = &block->uses[i];
-        if (fy_timeline_reached(use->timeline, use->inherited)) continue;
-        ferry_status status = fy_timeline_follow(timeline, use->timeline);
+        if (!block->handover || fy_timeline_reached(use->timeline, use->inherited)) continue;
+        ferry_status status =
+            FY_SUBMIT(timeline, EnqueueBarrierWithWaitList, 1, &block->handover, NULL);
         if (status) return status;
     }
     block->uses[block->use_count++] = (fy_use){.timeline = fy_timeline_retain(timeline)};
@@ -60,18 +62,39 @@ bool fy_block_is_quiet(const fy_block *block, const fy_timeline *except) {
     return true;
 }
 
-void fy_block_renew(fy_block *block) {
+bool fy_block_stalls(const fy_block *block) {
+    for (size_t i = 0; i < block->use_count; i++) {
+        const fy_use *use = &block->uses[i];
+        if (!fy_timeline_reached(use->timeline, use->ticket) &&
+            fy_ledger_stalls(use->timeline, UINT64_MAX))
+            return true;
+    }
+    return false;
+}
+
+/* The pool hands out a block only if its unfinished work is all on one queue. */
+void fy_block_renew(fy_block *block, bool shared) {
+    if (block->handover) fy_cl.ReleaseEvent(block->handover);
+    block->handover = NULL;
     forget_finished_uses(block);
-    for (size_t i = 0; i < block->use_count; i++)
-        block->uses[i].inherited = block->uses[i].ticket;
+    if (!block->use_count) return;
+
+    fy_use *use = block->uses;
+    use->inherited = use->ticket;
+    if (shared && (!fy_ledger_mark(use->timeline, &block->handover) || !block->handover))
+        fy_timeline_drain_to(use->timeline, use->ticket);
 }
 
 void fy_block_destroy(fy_block *block) {
+    /* Waiting for a pooled buffer is what keeps the device's memory within its limit. */
+    bool waits = block->tenure == FY_POOLED || block->storage.host;
+
     for (size_t i = 0; i < block->use_count; i++) {
         const fy_use *use = &block->uses[i];
-        if (!fy_timeline_reached(use->timeline, use->ticket)) fy_timeline_drain(use->timeline);
+        if (waits) fy_timeline_drain_to(use->timeline, use->ticket);
         fy_timeline_release(use->timeline);
     }
+    if (block->handover) fy_cl.ReleaseEvent(block->handover);
     fy_storage_destroy(block->context, &block->storage);
     free(block->uses);
     free(block);

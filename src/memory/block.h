@@ -13,14 +13,23 @@ typedef struct fy_use {
     uint64_t inherited; /* the work up to here belongs to the block's previous life */
 } fy_use;
 
+typedef enum fy_tenure {
+    FY_POOLED,
+    FY_HANDED_OUT, /* the program may have kept it, so it is not reused */
+    FY_ADOPTED     /* it is the program's, and the pool does not count it either */
+} fy_tenure;
+
 typedef struct fy_block {
     fy_storage storage;
     fy_context *context; /* a reference while the block has holders */
     struct fy_pool *pool;
     uint64_t serial; /* no other storage ever has this one, though a cl_mem's value may recur */
+    fy_tenure tenure;
 
-    ferry_array as_allocated; /* what ferry_alloc returned for it last */
-    size_t holders;           /* its owner, and the calls under way that use it */
+    ferry_array as_allocated; /* what ferry_alloc returned for it last, if that is contiguous */
+    struct fy_lease *leases;
+    cl_event handover; /* marks the end of unfinished work from its previous life */
+    size_t holders;    /* its owner, and the calls under way that use it */
     fy_use *uses;
     size_t use_count;
     size_t use_room;
@@ -38,10 +47,15 @@ void fy_block_end_use(fy_block *block, const fy_timeline *timeline);
 /* Whether no unfinished work uses it, other than work on `except`, which may be NULL. */
 bool fy_block_is_quiet(const fy_block *block, const fy_timeline *except);
 
-/* Starts a new life for a block from the cache. */
-void fy_block_renew(fy_block *block);
+/* Whether work that uses it may be stalled; see ledger.h. */
+bool fy_block_stalls(const fy_block *block);
 
-/* Waits for the work that uses it, and frees it. Call without the lock. */
+/* The rest are called without the lock. */
+
+/* Starts a new life for a block from the cache, in which other queues may use it if `shared`. */
+void fy_block_renew(fy_block *block, bool shared);
+
+/* Frees it. Unless the driver can be left to do so, it first waits for the work that uses it. */
 void fy_block_destroy(fy_block *block);
 
 #endif

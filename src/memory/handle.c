@@ -1,5 +1,6 @@
 #include "memory/handle.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct slot {
@@ -40,6 +41,26 @@ fy_block *fy_handle_find(uint64_t handle) {
     uint32_t index = (uint32_t)handle;
     return index < slot_count && slots[index].generation == handle >> 32 ? slots[index].block
                                                                          : NULL;
+}
+
+ferry_status fy_handle_resolve(const ferry_array *array, const fy_extent *extent,
+                               fy_block **found) {
+    fy_block *block = fy_handle_find(array->handle);
+    if (!block)
+        return fy_invalid("the array %s was freed, or is a side of a mirror whose other side has "
+                          "since been asked for; its copies and views cannot be used after that",
+                          fy_array_phrase(array).text);
+
+    const fy_storage *storage = &block->storage;
+    if (storage->kind.place != array->place ||
+        array->data != (storage->host ? storage->host + array->offset : NULL))
+        return fy_invalid("the array's `place`, `data` or `offset` was overwritten; use the "
+                          "ferry_view_* functions to take part of an array");
+    if (array->offset + extent->low < 0 || array->offset + extent->high > storage->size)
+        return fy_invalid("the array %s reaches outside its allocation of %" PRId64 " bytes",
+                          fy_array_phrase(array).text, storage->size);
+    *found = block;
+    return FERRY_OK;
 }
 
 void fy_handle_close(uint64_t handle) {

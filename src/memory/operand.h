@@ -11,17 +11,44 @@ typedef struct fy_operand {
     fy_block *block; /* NULL for ordinary host memory */
 } fy_operand;
 
-/* Takes an array of any device. On failure there is nothing to close, but closing is harmless. */
-ferry_status fy_operand_open(ferry_queue *queue, const ferry_array *array, fy_operand *operand);
+/* Takes an array of any device, and enters `lease` on it unless that is NULL. On failure there is
+ * nothing to close, but closing is harmless. */
+ferry_status fy_operand_open_for(ferry_queue *queue, const ferry_array *array,
+                                 struct fy_lease *lease, fy_operand *operand);
+
+static inline ferry_status fy_operand_open(ferry_queue *queue, const ferry_array *array,
+                                           fy_operand *operand) {
+    return fy_operand_open_for(queue, array, NULL, operand);
+}
+
+/* Adds a hold that outlasts the call. End it by closing a copy of the operand with no queue. */
+void fy_operand_hold(const fy_operand *operand);
+
+/* Opens an operand that is held, once more and for this queue. */
+ferry_status fy_operand_enlist(ferry_queue *queue, const fy_operand *held, fy_operand *operand);
+
+/* Pooled memory for a device or pinned layout. For `shared`, see fy_pool_take(). */
+ferry_status fy_operand_allocate(ferry_queue *queue, ferry_array layout, bool shared,
+                                 fy_operand *operand);
 
 /* A contiguous device array for this call alone. Close it once its work is queued. */
 ferry_status fy_operand_temporary(ferry_queue *queue, ferry_type type, ferry_shape shape,
                                   fy_operand *operand);
 
+/* A temporary with the type, shape, strides and offset of `layout`. */
+ferry_status fy_operand_temporary_like(ferry_queue *queue, ferry_array layout, fy_operand *operand);
+
 /* A temporary with the type, shape and strides of `model`. */
 ferry_status fy_operand_twin(ferry_queue *queue, const fy_operand *model, fy_operand *operand);
 
 void fy_operand_close(ferry_queue *queue, fy_operand *operand);
+
+/* An operand for a valid array in ordinary host memory. It needs no closing. */
+static inline fy_operand fy_operand_of_host(ferry_array array) {
+    fy_operand operand = {.array = array};
+    fy_array_measure(&array, &operand.extent, &array);
+    return operand;
+}
 
 /* A valid view of an open operand's array. It borrows the hold, and is not closed. */
 fy_operand fy_operand_view(const fy_operand *operand, ferry_array view);
@@ -29,12 +56,26 @@ fy_operand fy_operand_view(const fy_operand *operand, ferry_array view);
 /* All bytes from the operand's lowest to its highest, gaps included, as such a view. */
 fy_operand fy_operand_span(const fy_operand *operand);
 
+/* The array as part of the driver's memory object, which two blocks may share by adoption. */
+ferry_array fy_operand_located(const fy_operand *operand);
+bool fy_operands_overlap(const fy_operand *a, const fy_operand *b);
+
+/* A buffer or an image. */
 static inline bool fy_on_device(const fy_operand *operand) {
-    return operand->array.place == FERRY_PLACE_DEVICE;
+    return !fy_place_is_host(operand->array.place);
+}
+
+static inline bool fy_is_image(const fy_operand *operand) {
+    return operand->array.place == FERRY_PLACE_IMAGE;
 }
 
 static inline bool fy_is_foreign(const ferry_queue *queue, const fy_operand *operand) {
     return operand->block && operand->block->context != queue->context;
+}
+
+/* Whether the queue's device can move the operand without the host's help. */
+static inline bool fy_is_pinned_for(const ferry_queue *queue, const fy_operand *operand) {
+    return operand->array.place == FERRY_PLACE_PINNED && !fy_is_foreign(queue, operand);
 }
 
 static inline cl_mem fy_buffer_of(const fy_operand *operand) {

@@ -93,13 +93,12 @@ static bool reachable(problem *sum, int first, int64_t target) {
 
 /* Where the first element lies: in the host's address space, or in its buffer. */
 static int64_t position(const ferry_array *array) {
-    return array->place == FERRY_PLACE_DEVICE ? array->offset : (int64_t)(intptr_t)array->data;
+    return fy_place_is_host(array->place) ? (int64_t)(intptr_t)array->data : array->offset;
 }
 
 static bool same_space(const ferry_array *a, const ferry_array *b) {
-    if (a->place == FERRY_PLACE_DEVICE || b->place == FERRY_PLACE_DEVICE)
-        return a->handle == b->handle;
-    return true;
+    if (fy_place_is_host(a->place) != fy_place_is_host(b->place)) return false;
+    return fy_place_is_host(a->place) || a->handle == b->handle;
 }
 
 /* `b` starts `distance` bytes after `a`. */

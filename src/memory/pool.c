@@ -40,6 +40,17 @@ static fy_block *uncache(fy_pool *pool, fy_block **link) {
     return block;
 }
 
+/* Moves a cached block to a list that is to be destroyed, unless waiting for its work could hang.
+ * Gives the link to the next one. */
+static fy_block **take_out(fy_pool *pool, fy_block **link, fy_block **list) {
+    if (fy_block_stalls(*link)) return &(*link)->next;
+
+    fy_block *block = uncache(pool, link);
+    block->next = *list;
+    *list = block;
+    return link;
+}
+
 static void destroy_blocks(fy_block *list) {
     while (list) {
         fy_block *next = list->next;
@@ -50,11 +61,11 @@ static void destroy_blocks(fy_block *list) {
 
 /* Says whether there was anything to give back. */
 static bool trim(fy_pool *pool) {
+    fy_block *list = NULL;
+
     fy_lock(&fy_memory_lock);
-    fy_block *list = pool->cache;
-    pool->cache = NULL;
-    pool->cached_blocks = 0;
-    pool->device.cached = pool->pinned.cached = 0;
+    for (fy_block **link = &pool->cache; *link;)
+        link = take_out(pool, link, &list);
     fy_unlock(&fy_memory_lock);
 
     bool any = list != NULL;
@@ -93,17 +104,17 @@ static ferry_status pool_of(const ferry_queue *queue, fy_pool **pool) {
 }
 
 /* The best fit that wastes at most a quarter; under a limit, nothing, since waste counts too. */
-static fy_block *reuse(fy_pool *pool, const fy_timeline *timeline, fy_storage_kind kind,
-                       int64_t size) {
+static fy_block *reuse(fy_pool *pool, const fy_timeline *timeline, const fy_storage_kind *kind,
+                       int64_t size, bool shared) {
     int64_t largest = pool->limited ? size : size + size / 4;
-    const fy_timeline *allowed = kind.place == FERRY_PLACE_DEVICE ? timeline : NULL;
+    const fy_timeline *allowed = kind->place == FERRY_PLACE_PINNED ? NULL : timeline;
     fy_block **best = NULL;
 
     for (fy_block **link = &pool->cache; *link && largest >= size; link = &(*link)->next) {
         const fy_storage *storage = &(*link)->storage;
-        if (storage->kind.place != kind.place || storage->kind.flags != kind.flags) continue;
+        if (!fy_storage_kinds_match(&storage->kind, kind)) continue;
         if (storage->size < size || storage->size > largest) continue;
-        if (!fy_block_is_quiet(*link, allowed)) continue;
+        if (!fy_block_is_quiet(*link, allowed) || (shared && fy_block_stalls(*link))) continue;
         best = link;
         largest = storage->size - 1;
     }
@@ -119,16 +130,15 @@ static fy_block *evict(fy_pool *pool, ferry_place place) {
 
     if (books->cached <= room && pool->cached_blocks <= MOST_CACHED_BLOCKS) return NULL;
     for (fy_block **link = &pool->cache; *link;) {
-        int64_t size = (*link)->storage.kind.place == place ? (*link)->storage.size : 0;
+        const fy_storage *storage = &(*link)->storage;
+        int64_t size = account_of(pool, storage->kind.place) == books ? storage->size : 0;
         if (size <= room && kept < MOST_CACHED_BLOCKS / 2) {
             room -= size;
             kept++;
             link = &(*link)->next;
             continue;
         }
-        fy_block *block = uncache(pool, link);
-        block->next = evicted;
-        evicted = block;
+        link = take_out(pool, link, &evicted);
     }
     return evicted;
 }
@@ -146,12 +156,20 @@ static ferry_status shortage(const fy_pool *pool, const fy_device *device, ferry
                    books->limit == INT64_MAX ? "only the system limits it" : allowed.text, cause);
 }
 
-/* The caller has already counted `size` as in use. */
-static cl_int create_block(fy_pool *pool, fy_context *context, fy_storage_kind kind, int64_t size,
-                           fy_block **result) {
+static fy_block *new_block(fy_context *context) {
     static _Atomic uint64_t serials;
 
     fy_block *block = calloc(1, sizeof *block);
+    if (!block) return NULL;
+    block->context = context;
+    block->serial = atomic_fetch_add(&serials, 1) + 1;
+    return block;
+}
+
+/* The caller has already counted `size` as in use. */
+static cl_int create_block(fy_pool *pool, fy_context *context, fy_storage_kind kind, int64_t size,
+                           fy_block **result) {
+    fy_block *block = new_block(context);
     if (!block) return CL_OUT_OF_HOST_MEMORY;
     cl_int error = fy_storage_create(context, kind, size, &block->storage);
     if (error && trim(pool)) error = fy_storage_create(context, kind, size, &block->storage);
@@ -159,9 +177,7 @@ static cl_int create_block(fy_pool *pool, fy_context *context, fy_storage_kind k
         free(block);
         return error;
     }
-    block->context = context;
     block->pool = pool;
-    block->serial = atomic_fetch_add(&serials, 1) + 1;
     *result = block;
     return CL_SUCCESS;
 }
@@ -200,35 +216,65 @@ static ferry_status grow(fy_pool *pool, fy_context *context, fy_storage_kind kin
                     fy_phrase_of(", but the driver answered %s", fy_error_name(error).text).text);
 }
 
-ferry_status fy_pool_take(ferry_queue *queue, fy_storage_kind kind, int64_t size,
-                          fy_block **block) {
+ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64_t size,
+                          bool shared, fy_block **block) {
     fy_pool *pool = NULL;
     ferry_status status = pool_of(queue, &pool);
     if (status) return status;
     size = fy_divide_up(size, GRANULE) * GRANULE;
 
     fy_lock(&fy_memory_lock);
-    *block = reuse(pool, queue->timeline, kind, size);
+    *block = reuse(pool, queue->timeline, kind, size, shared);
     if (*block) {
-        account *books = account_of(pool, kind.place);
+        account *books = account_of(pool, kind->place);
         books->in_use += (*block)->storage.size;
         books->peak = fy_max(books->peak, books->in_use);
     }
     fy_unlock(&fy_memory_lock);
 
-    if (*block) fy_block_renew(*block);
-    else status = grow(pool, queue->context, kind, size, block);
+    if (*block) fy_block_renew(*block, shared);
+    else status = grow(pool, queue->context, *kind, size, block);
     if (status) return status;
     (*block)->holders = 1;
     fy_context_retain(queue->context);
     return FERRY_OK;
 }
 
-static void cache(fy_block *block) {
-    fy_pool *pool = block->pool;
-    account *books = account_of(pool, block->storage.kind.place);
+ferry_status fy_pool_adopt(fy_context *context, fy_storage storage, fy_block **block) {
+    *block = new_block(context);
+    if (!*block) {
+        fy_storage_destroy(context, &storage);
+        return fy_no_host_memory();
+    }
+    (*block)->storage = storage;
+    (*block)->tenure = FY_ADOPTED;
+    (*block)->holders = 1;
+    fy_context_retain(context);
+    return FERRY_OK;
+}
 
-    books->in_use -= block->storage.size;
+ferry_status fy_pool_room(const ferry_queue *queue, int64_t *bytes) {
+    fy_pool *pool = NULL;
+    ferry_status status = pool_of(queue, &pool);
+    if (status) return status;
+
+    fy_lock(&fy_memory_lock);
+    *bytes = pool->device.limit - pool->device.in_use;
+    fy_unlock(&fy_memory_lock);
+    return FERRY_OK;
+}
+
+/* Caches a block that has no holder, or else adds it to a list that is to be destroyed. */
+static void retire(fy_block *block, fy_block **list) {
+    fy_pool *pool = block->pool;
+    account *books = pool ? account_of(pool, block->storage.kind.place) : NULL;
+
+    if (books) books->in_use -= block->storage.size;
+    if (!books || block->tenure != FY_POOLED) {
+        block->next = *list;
+        *list = block;
+        return;
+    }
     books->cached += block->storage.size;
     block->next = pool->cache;
     pool->cache = block;
@@ -238,16 +284,18 @@ static void cache(fy_block *block) {
 void fy_pool_let_go(fy_block *const *blocks, size_t count, const fy_timeline *timeline) {
     if (!count) return;
     fy_context *context = blocks[0]->context;
+    fy_block *unpooled = NULL;
     size_t returned = 0;
 
     fy_lock(&fy_memory_lock);
     for (size_t i = 0; i < count; i++) {
         if (timeline) fy_block_end_use(blocks[i], timeline);
         if (--blocks[i]->holders) continue;
-        cache(blocks[i]);
+        retire(blocks[i], &unpooled);
         returned++;
     }
     fy_unlock(&fy_memory_lock);
+    destroy_blocks(unpooled);
     while (returned--)
         fy_context_release(context);
 }

@@ -2,9 +2,11 @@
 
 #include "base/pages.h"
 
+#include <string.h>
+
 fy_storage_kind fy_storage_kind_for(const fy_device *device, ferry_place place, ferry_access access,
                                     bool host_visible) {
-    fy_storage_kind kind = {place, CL_MEM_READ_WRITE};
+    fy_storage_kind kind = {.place = place, .flags = CL_MEM_READ_WRITE};
     if (place == FERRY_PLACE_PINNED) return kind;
 
     if (access == FERRY_READ_ONLY) kind.flags = CL_MEM_READ_ONLY;
@@ -15,11 +17,19 @@ fy_storage_kind fy_storage_kind_for(const fy_device *device, ferry_place place, 
     return kind;
 }
 
+bool fy_storage_kinds_match(const fy_storage_kind *a, const fy_storage_kind *b) {
+    return a->place == b->place && a->flags == b->flags &&
+           (a->place != FERRY_PLACE_IMAGE || !memcmp(&a->image, &b->image, sizeof a->image));
+}
+
 static cl_int create_device(fy_context *context, fy_storage *storage) {
     cl_int error = CL_SUCCESS;
+    const fy_storage_kind *kind = &storage->kind;
 
-    storage->buffer = fy_cl.CreateBuffer(context->handle, storage->kind.flags,
-                                         (size_t)storage->size, NULL, &error);
+    storage->buffer =
+        kind->place == FERRY_PLACE_IMAGE
+            ? fy_image_create(context, kind->flags, &kind->image, &error)
+            : fy_cl.CreateBuffer(context->handle, kind->flags, (size_t)storage->size, NULL, &error);
     if (error || !context->device->quirks.allocates_lazily) return error;
 
     cl_command_queue service = context->service->handle;
@@ -48,6 +58,25 @@ static cl_int create_pinned(fy_context *context, fy_storage *storage) {
     return error;
 }
 
+ferry_status fy_storage_pin(fy_context *context, char *memory, int64_t size, bool writable,
+                            fy_storage *storage) {
+    cl_int error = CL_SUCCESS;
+
+    *storage =
+        (fy_storage){.kind.place = FERRY_PLACE_PINNED, .size = size, .host = memory, .lent = true};
+    if (!size || fy_is_host(context->device)) return FERRY_OK;
+
+    cl_mem buffer =
+        fy_cl.CreateBuffer(context->handle, CL_MEM_USE_HOST_PTR, (size_t)size, memory, &error);
+    if (error) return fy_check(error, "clCreateBuffer");
+    fy_cl.EnqueueMapBuffer(context->service->handle, buffer, CL_TRUE,
+                           CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), 0, (size_t)size, 0, NULL,
+                           NULL, &error);
+    if (error) fy_cl.ReleaseMemObject(buffer);
+    else storage->buffer = buffer;
+    return fy_check(error, "clEnqueueMapBuffer");
+}
+
 cl_int fy_storage_create(fy_context *context, fy_storage_kind kind, int64_t size,
                          fy_storage *storage) {
     *storage = (fy_storage){.kind = kind, .size = size};
@@ -66,6 +95,6 @@ void fy_storage_destroy(fy_context *context, fy_storage *storage) {
         fy_cl.Finish(service);
     }
     if (storage->buffer) fy_cl.ReleaseMemObject(storage->buffer);
-    else fy_pages_free(storage->host);
+    else if (!storage->lent) fy_pages_free(storage->host);
     *storage = (fy_storage){0};
 }

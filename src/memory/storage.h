@@ -2,14 +2,13 @@
 #ifndef FY_MEMORY_STORAGE_H
 #define FY_MEMORY_STORAGE_H
 
-#include "device/context.h"
-
-#include <ferry/array.h>
+#include "memory/image.h"
 
 /* Storage can be reused only for a request of its own kind. */
 typedef struct fy_storage_kind {
-    ferry_place place; /* device or pinned */
+    ferry_place place; /* not ordinary host memory */
     cl_mem_flags flags;
+    fy_image_form image;
 } fy_storage_kind;
 
 typedef struct fy_storage {
@@ -17,10 +16,19 @@ typedef struct fy_storage {
     int64_t size;
     cl_mem buffer; /* NULL if it is empty, or pinned on a CPU device, where all memory is equal */
     char *host;    /* pinned memory's address */
+    bool lent;     /* that memory is the program's */
+    cl_mem parent; /* of an adopted sub-buffer */
+    int64_t origin;
 } fy_storage;
 
 fy_storage_kind fy_storage_kind_for(const fy_device *device, ferry_place place, ferry_access access,
                                     bool host_visible);
+
+bool fy_storage_kinds_match(const fy_storage_kind *a, const fy_storage_kind *b);
+
+/* Pins the program's memory. */
+ferry_status fy_storage_pin(fy_context *context, char *memory, int64_t size, bool writable,
+                            fy_storage *storage);
 
 /* Commits the memory now. Leaves the error message alone, as the caller may make room and retry. */
 cl_int fy_storage_create(fy_context *context, fy_storage_kind kind, int64_t size,

@@ -36,6 +36,10 @@ ferry_arg ferry_arg_null(void) {
     return (ferry_arg){.kind = FY_ARG_NULL};
 }
 
+ferry_arg ferry_arg_sampler(uint32_t flags) {
+    return (ferry_arg){.kind = FY_ARG_SAMPLER, .as.natural = flags};
+}
+
 ferry_arg ferry_arg_strided(ferry_arg array) {
     array.flags |= FY_ARG_STRIDED;
     return array;
@@ -47,15 +51,16 @@ ferry_arg ferry_arg_unchecked(ferry_arg argument) {
 }
 
 ferry_status fy_arg_check(const ferry_arg *argument) {
-    if (argument->kind < FY_ARG_INT || argument->kind > FY_ARG_NULL || argument->reserved ||
-        argument->flags > (FY_ARG_STRIDED | FY_ARG_UNCHECKED))
+    if (argument->kind < FY_ARG_INT || argument->kind > FY_ARG_CHUNK || argument->reserved ||
+        argument->flags > (FY_ARG_STRIDED | FY_ARG_UNCHECKED | FY_ARG_WHOLE))
         return fy_invalid("it was not made by a ferry_arg_* function");
     if (argument->kind == FY_ARG_ARRAY && !argument->as.array)
         return fy_invalid("it points to no array; use FERRY_NULL for a null pointer");
     if (argument->kind == FY_ARG_VALUE && (!argument->as.bytes || !argument->size))
         return fy_invalid("it is a value with no bytes");
-    if (argument->kind != FY_ARG_ARRAY && (argument->flags & FY_ARG_STRIDED))
-        return fy_invalid("FERRY_STRIDED is for arrays, and it got %s",
+    if (argument->kind != FY_ARG_ARRAY && (argument->flags & (FY_ARG_STRIDED | FY_ARG_WHOLE)))
+        return fy_invalid("%s is for arrays, and it got %s",
+                          argument->flags & FY_ARG_STRIDED ? "FERRY_STRIDED" : "FERRY_WHOLE",
                           fy_arg_phrase(argument).text);
     return FERRY_OK;
 }
@@ -103,6 +108,11 @@ fy_phrase fy_arg_phrase(const ferry_arg *argument) {
                             ferry_type_name(argument->type));
     case FY_ARG_LOCAL: return fy_phrase_of("local memory");
     case FY_ARG_NULL: return fy_phrase_of("a null pointer");
+    case FY_ARG_SAMPLER: return fy_phrase_of("a sampler");
+    case FY_ARG_SOURCE:
+    case FY_ARG_SINK:
+    case FY_ARG_RECORDS:
+    case FY_ARG_CHUNK: return fy_phrase_of("an argument that is only for ferry_stream");
     }
     return fy_phrase_of("an invalid array");
 }

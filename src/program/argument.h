@@ -13,10 +13,17 @@ typedef enum fy_arg_kind {
     FY_ARG_ARRAY,
     FY_ARG_VALUE,
     FY_ARG_LOCAL,
-    FY_ARG_NULL
+    FY_ARG_NULL,
+    FY_ARG_SAMPLER,
+
+    /* Only streams take these. */
+    FY_ARG_SOURCE,
+    FY_ARG_SINK,
+    FY_ARG_RECORDS, /* `size` holds the bytes of a pointer to the offsets' array */
+    FY_ARG_CHUNK
 } fy_arg_kind;
 
-enum { FY_ARG_STRIDED = 1, FY_ARG_UNCHECKED = 2 };
+enum { FY_ARG_STRIDED = 1, FY_ARG_UNCHECKED = 2, FY_ARG_WHOLE = 4 };
 
 /* Refuses what the ferry_arg_* functions cannot have made, and null pointers in it. */
 ferry_status fy_arg_check(const ferry_arg *argument);

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "memory/overlap.h"
 #include "program/argument.h"
+#include "program/sampler.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -126,7 +127,7 @@ static ferry_status check_access(const ferry_parameter *parameter, const fy_oper
                           host ? "FERRY_OUT; use FERRY_IN" : "allocated as write-only");
     if (parameter->is_const || (host && array->access == FERRY_READ_ONLY)) return FERRY_OK;
     if (array->access == FERRY_READ_ONLY && parameter->kind != FERRY_PARAMETER_UNKNOWN)
-        return fy_invalid("the array is allocated as read-only, so declare the parameter const");
+        return fy_invalid("the array is read-only, so declare the parameter const");
     return fy_operand_check_writable(operand);
 }
 
@@ -134,6 +135,13 @@ static ferry_status check_device(const ferry_queue *queue, const ferry_parameter
                                  const fy_operand *operand) {
     const ferry_device *device = &queue->context->device->about;
 
+    if (operand->array.loan)
+        return fy_invalid(
+            "the array is locked, or is a mirror's host side; unlock it or ask for the "
+            "device side, and pass the device array");
+    if (fy_is_foreign(queue, operand) && operand->block->context->device == queue->context->device)
+        return fy_invalid(
+            "the array belongs to another context than the queue; move it with ferry_copy");
     if (fy_is_foreign(queue, operand))
         return fy_invalid("the array belongs to device %zu (%s), and the queue to device %zu (%s); "
                           "move it with ferry_copy",
@@ -161,6 +169,9 @@ static ferry_status bind_pointer(ferry_queue *queue, const ferry_arg *argument, 
 
     ferry_status status = fy_operand_open(queue, argument->as.array, operand);
     if (!status) status = check_device(queue, parameter, operand);
+    if (!status && fy_is_image(operand))
+        status = fy_invalid("it is a pointer, and %s is an image; copy that to a device array",
+                            fy_array_phrase(&operand->array).text);
     if (!status && !(argument->flags & FY_ARG_UNCHECKED)) status = check_type(parameter, operand);
     if (!status) status = check_layout(operand, argument->flags & FY_ARG_STRIDED);
     if (!status) status = check_access(parameter, operand);
@@ -169,10 +180,75 @@ static ferry_status bind_pointer(ferry_queue *queue, const ferry_arg *argument, 
     return status;
 }
 
+/* A typedef hides an image's dimensions, which are then left to the driver to check. */
+static ferry_status check_image(const ferry_parameter *parameter, const fy_operand *operand) {
+    const ferry_array *array = &operand->array;
+    const char *declaration = parameter->declaration;
+
+    if (!fy_is_image(operand))
+        return fy_invalid("it takes an image, and got the array %s; allocate one with "
+                          "`.place = FERRY_PLACE_IMAGE`, and copy to that",
+                          fy_array_phrase(array).text);
+
+    const fy_image_form *form = &operand->block->storage.kind.image;
+    fy_phrase type = fy_phrase_of(" image%" PRId64 "d_t ", form->dims);
+    if (strstr(declaration, "_t ") && strstr(declaration, " image") == strchr(declaration, ' ') &&
+        !strstr(declaration, type.text))
+        return fy_invalid("%s is a %" PRId64
+                          "-D image; a last axis counts as channels only with the "
+                          "option `channels`",
+                          fy_array_phrase(array).text, form->dims);
+    if (array->offset || !operand->extent.contiguous ||
+        operand->extent.bytes != form->size[0] * form->size[1] * form->size[2] * form->pixel)
+        return fy_invalid("a kernel takes a whole image, and %s is a view of one",
+                          fy_array_phrase(array).text);
+    if (array->access == FERRY_WRITE_ONLY && !strncmp(declaration, "read_", 5))
+        return fy_invalid("the kernel reads it, and the image is allocated as write-only");
+    if (array->access == FERRY_READ_ONLY && !parameter->is_const &&
+        parameter->kind != FERRY_PARAMETER_UNKNOWN)
+        return fy_invalid("the kernel writes it, and the image is allocated as read-only");
+    return FERRY_OK;
+}
+
+static ferry_status bind_image(ferry_queue *queue, const ferry_arg *argument, fy_binding *binding) {
+    if (argument->kind != FY_ARG_ARRAY) return wrong_kind("an image", argument);
+    if (binding->parameter->kind == FERRY_PARAMETER_UNKNOWN &&
+        !(argument->flags & FY_ARG_UNCHECKED))
+        return unclassified("FERRY_UNCHECKED(image)");
+
+    ferry_status status = fy_operand_open(queue, argument->as.array, &binding->operand);
+    if (!status) status = check_device(queue, binding->parameter, &binding->operand);
+    if (!status) status = check_image(binding->parameter, &binding->operand);
+    if (status) fy_operand_close(queue, &binding->operand);
+    binding->is_array = !status;
+    return status;
+}
+
+static ferry_status bind_sampler(ferry_queue *queue, const ferry_arg *argument, fy_binding *binding,
+                                 fy_setting *setting) {
+    cl_sampler sampler = NULL;
+
+    if (argument->kind != FY_ARG_SAMPLER) return wrong_kind("FERRY_SAMPLER(flags)", argument);
+    if (binding->parameter->kind != FERRY_PARAMETER_SAMPLER &&
+        !(argument->flags & FY_ARG_UNCHECKED))
+        return unclassified("FERRY_UNCHECKED(FERRY_SAMPLER(flags))");
+
+    ferry_status status = fy_sampler_for(queue->context, argument->as.natural, &sampler);
+    memcpy(&binding->number, &sampler, sizeof(cl_sampler));
+    set_bytes(setting, &binding->number, sizeof(cl_sampler));
+    return status;
+}
+
 /* Without word from the driver, the argument says what kind of parameter it is for. */
 static ferry_parameter_kind kind_to_bind(const ferry_parameter *parameter,
                                          const ferry_arg *argument) {
+    bool unclear = parameter->kind == FERRY_PARAMETER_UNKNOWN ||
+                   (parameter->kind == FERRY_PARAMETER_VALUE && !parameter->type);
+
+    if (unclear && argument->kind == FY_ARG_SAMPLER) return FERRY_PARAMETER_SAMPLER;
     if (parameter->kind != FERRY_PARAMETER_UNKNOWN) return parameter->kind;
+    if (argument->kind == FY_ARG_ARRAY && argument->as.array->place == FERRY_PLACE_IMAGE)
+        return FERRY_PARAMETER_IMAGE;
     if (argument->kind == FY_ARG_LOCAL) return FERRY_PARAMETER_LOCAL;
     if (argument->kind == FY_ARG_ARRAY || argument->kind == FY_ARG_NULL)
         return FERRY_PARAMETER_GLOBAL;
@@ -188,12 +264,11 @@ ferry_status fy_bind(ferry_queue *queue, const ferry_parameter *parameter,
     ferry_status status = fy_arg_check(argument);
     if (status) return status;
     switch (kind_to_bind(parameter, argument)) {
-    case FERRY_PARAMETER_VALUE: return bind_value(argument, binding, setting);
     case FERRY_PARAMETER_LOCAL: return bind_local(argument, parameter, setting);
     case FERRY_PARAMETER_GLOBAL:
     case FERRY_PARAMETER_CONSTANT: return bind_pointer(queue, argument, binding, setting);
-    default:
-        return fy_fail(FERRY_ERROR_UNSUPPORTED,
-                       "this version of Ferry has no images or samplers to pass");
+    case FERRY_PARAMETER_IMAGE: return bind_image(queue, argument, binding);
+    case FERRY_PARAMETER_SAMPLER: return bind_sampler(queue, argument, binding, setting);
+    default: return bind_value(argument, binding, setting);
     }
 }

@@ -66,6 +66,11 @@ static const char *space_word(ferry_parameter_kind kind) {
     }
 }
 
+static const char *access_word(cl_kernel_arg_access_qualifier access) {
+    if (access == CL_KERNEL_ARG_ACCESS_READ_ONLY) return "read_only ";
+    return access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? "write_only " : "read_write ";
+}
+
 static void classify(ferry_parameter *parameter, const char *type_name) {
     if (!strcmp(type_name, "void")) {
         parameter->type = FERRY_VOID;
@@ -101,12 +106,15 @@ static bool describe(fy_arena *arena, report *said, fy_parameter *parameter) {
 
     bool marked_const = *space && (said->qualifiers & CL_KERNEL_ARG_TYPE_CONST);
     bool constant = about->kind == FERRY_PARAMETER_CONSTANT;
-    about->is_const = marked_const || constant;
+    bool image = about->kind == FERRY_PARAMETER_IMAGE;
+    about->is_const =
+        marked_const || constant || (image && said->access == CL_KERNEL_ARG_ACCESS_READ_ONLY);
     const char *name = fy_name_as_written(said->name);
     about->name = keep(arena, name);
     about->declaration =
-        keep(arena, fy_phrase_of("%s%s%s %s%s", space, marked_const && !constant ? "const " : "",
-                                 said->type_name, *space ? "*" : "", name)
+        keep(arena, fy_phrase_of("%s%s%s %s%s", image ? access_word(said->access) : space,
+                                 marked_const && !constant ? "const " : "", said->type_name,
+                                 *space ? "*" : "", name)
                         .text);
     if (!about->name || !about->declaration) return false;
     if (!*space && about->kind != FERRY_PARAMETER_VALUE) return true;

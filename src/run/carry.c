@@ -26,15 +26,16 @@ static ferry_status wrap_host(const fy_context *context, fy_passenger *leader) {
  * driver with fragile sub-buffers does not enforce it. */
 static ferry_status take_from_block(const fy_context *context, fy_passenger *leader) {
     const fy_operand *operand = on_device(leader);
-    cl_buffer_region region = {(size_t)operand->array.offset, span_of(leader)};
+    const fy_storage *storage = &operand->block->storage;
+    cl_buffer_region region = {(size_t)(storage->origin + operand->array.offset), span_of(leader)};
     bool too_long = leader->needs.constant && !context->device->quirks.fragile_sub_buffers &&
-                    (uint64_t)operand->block->storage.size > context->device->about.constant_memory;
+                    (uint64_t)storage->size > context->device->about.constant_memory;
     cl_int error = CL_SUCCESS;
 
     leader->buffer = fy_buffer_of(operand);
-    if (!region.origin && !too_long) return FERRY_OK;
-    leader->buffer =
-        fy_cl.CreateSubBuffer(leader->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+    if (!operand->array.offset && !too_long) return FERRY_OK;
+    leader->buffer = fy_cl.CreateSubBuffer(storage->parent ? storage->parent : storage->buffer, 0,
+                                           CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
     leader->owns_buffer = !error;
     return fy_check(error, "clCreateSubBuffer");
 }

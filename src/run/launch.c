@@ -1,4 +1,6 @@
 /* ferry_launch: check everything, then carry the arrays in, run, and carry them out. */
+#include "run/launch.h"
+
 #include "program/kernel.h"
 #include "program/range.h"
 #include "run/call.h"
@@ -10,7 +12,7 @@
 /* More arguments than this go on the heap. */
 enum { USUAL_ARGUMENTS = 16 };
 
-static ferry_status check_count(const ferry_signature *signature, size_t count) {
+ferry_status fy_check_argument_count(const ferry_signature *signature, size_t count) {
     size_t wanted = signature->parameter_count;
 
     if (count < wanted)
@@ -62,7 +64,7 @@ static ferry_status check_local_memory(const fy_call *call) {
                       declared + passed, declared, passed, device->about.local_memory);
 }
 
-static ferry_status execute(fy_call *call, const fy_grid *grid) {
+static ferry_status execute(fy_call *call, const fy_grid *grid, bool waits) {
     fy_timeline *timeline = call->queue->timeline;
     fy_point start = fy_timeline_point(timeline);
     ferry_status status = FERRY_OK;
@@ -72,7 +74,7 @@ static ferry_status execute(fy_call *call, const fy_grid *grid) {
         if (!status) status = fy_instance_submit(call->instance, timeline, grid, call->settings);
         if (!status) status = fy_call_carry_out(call);
     }
-    if (!call->names_host) return status;
+    if (!call->names_host || !waits) return status;
 
     /* Even after a failure, since the kernel may be working on the caller's memory. */
     if (status) fy_timeline_drain(timeline);
@@ -80,7 +82,7 @@ static ferry_status execute(fy_call *call, const fy_grid *grid) {
 }
 
 static ferry_status launch(ferry_queue *queue, fy_instance *instance, const fy_grid *grid,
-                           const ferry_arg *arguments, size_t count) {
+                           const ferry_arg *arguments, size_t count, bool waits) {
     fy_passenger passengers[USUAL_ARGUMENTS];
     fy_setting settings[USUAL_ARGUMENTS];
     bool usual = count <= USUAL_ARGUMENTS;
@@ -95,7 +97,7 @@ static ferry_status launch(ferry_queue *queue, fy_instance *instance, const fy_g
     if (!status) status = bind_all(&call, arguments, count);
     if (!status) status = check_local_memory(&call);
     if (!status) status = fy_call_plan(&call);
-    if (!status) status = execute(&call, grid);
+    if (!status) status = execute(&call, grid, waits);
 
     fy_call_close(&call);
     if (!usual) {
@@ -105,22 +107,28 @@ static ferry_status launch(ferry_queue *queue, fy_instance *instance, const fy_g
     return status;
 }
 
-ferry_status ferry_launch(ferry_queue *queue, ferry_kernel *kernel, ferry_range range,
-                          const ferry_arg *arguments, size_t count) {
+ferry_status fy_launch(ferry_queue *queue, ferry_kernel *kernel, const ferry_range *range,
+                       const ferry_arg *arguments, size_t count, bool waits) {
     fy_instance *instance = NULL;
     fy_grid grid;
 
+    ferry_status status = fy_kernel_instance(kernel, queue->context, &instance);
+    if (!status) status = fy_check_argument_count(&instance->signature->about, count);
+    if (!status) status = fy_range_resolve(range, instance, &grid);
+    if (!status &&
+        (fy_grid_is_empty(&grid) || !fy_launch_plain(queue, instance, &grid, arguments, &status)))
+        status = launch(queue, instance, &grid, arguments, count, waits);
+    return status;
+}
+
+ferry_status ferry_launch(ferry_queue *queue, ferry_kernel *kernel, ferry_range range,
+                          const ferry_arg *arguments, size_t count) {
     ferry_status status = fy_queue_check(queue);
     if (!status) status = fy_require(kernel);
     if (!status && count) status = fy_require(arguments);
     if (status) return fy_within(status, "ferry_run");
 
-    status = fy_kernel_instance(kernel, queue->context, &instance);
-    if (!status) status = check_count(&instance->signature->about, count);
-    if (!status) status = fy_range_resolve(&range, instance, &grid);
-    if (!status &&
-        (fy_grid_is_empty(&grid) || !fy_launch_plain(queue, instance, &grid, arguments, &status)))
-        status = launch(queue, instance, &grid, arguments, count);
+    status = fy_launch(queue, kernel, &range, arguments, count, true);
     if (status) fy_prefix_message("ferry_run of `%s`", kernel->signature->about.name);
     return status;
 }

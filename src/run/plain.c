@@ -33,7 +33,7 @@ static fy_block *take_array(const ferry_queue *queue, const ferry_parameter *par
         return NULL;
 
     fy_block *block = fy_handle_find(array->handle);
-    if (!block || block->context != queue->context || !block->storage.buffer ||
+    if (!block || block->context != queue->context || !block->storage.buffer || block->leases ||
         memcmp(array, &block->as_allocated, sizeof *array) != 0)
         return NULL;
     if (parameter->lanes > 1 && (!array->ndim || array->shape[array->ndim - 1] *

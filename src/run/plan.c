@@ -57,7 +57,8 @@ static fy_passage choose_passage(const fy_call *call, const fy_passenger *leader
 
     if (fy_on_device(operand)) {
         int64_t offset = operand->array.offset;
-        bool addressable = device->quirks.fragile_sub_buffers ? offset == 0 : offset % base == 0;
+        bool addressable = !offset || (!device->quirks.fragile_sub_buffers &&
+                                       (operand->block->storage.origin + offset) % base == 0);
         return addressable ? FY_PASS_DIRECT : FY_PASS_TEMPORARY;
     }
     /* The temporary is refused, with the sizes. */
@@ -95,7 +96,7 @@ static ferry_status settle_pair(fy_passenger *a, fy_passenger *b) {
     bool copied = a->passage == FY_PASS_TEMPORARY || b->passage == FY_PASS_TEMPORARY;
 
     if (on_device != fy_on_device(&b->binding.operand) || (on_device && !copied)) return FERRY_OK;
-    if (fy_arrays_overlap(array_of(a), array_of(b))) {
+    if (fy_operands_overlap(&a->binding.operand, &b->binding.operand)) {
         if (a->needs.is_output || b->needs.is_output) return refuse_overlap(a, b);
         a->needs.keeps_writes = b->needs.keeps_writes = false;
     }
@@ -105,6 +106,23 @@ static ferry_status settle_pair(fy_passenger *a, fy_passenger *b) {
     fy_operand first = fy_operand_span(&a->binding.operand);
     fy_operand second = fy_operand_span(&b->binding.operand);
     if (fy_arrays_overlap(&first.array, &second.array)) b->passage = FY_PASS_TEMPORARY;
+    return FERRY_OK;
+}
+
+/* OpenCL leaves it undefined what a kernel reads from an image that it writes under another name.
+ */
+static ferry_status check_images(const fy_call *call) {
+    for (const fy_passenger *a = call->passengers; a < call->passengers + call->count; a++) {
+        if (!a->leader || !fy_is_image(&a->binding.operand)) continue;
+        for (const fy_passenger *b = call->passengers; b < a; b++) {
+            if (!b->leader || !fy_operands_overlap(&a->binding.operand, &b->binding.operand))
+                continue;
+            if (a->binding.parameter->is_const && b->binding.parameter->is_const) continue;
+            return fy_invalid("`%s` and `%s` are the same image, and one is written; write to "
+                              "another image",
+                              b->binding.parameter->name, a->binding.parameter->name);
+        }
+    }
     return FERRY_OK;
 }
 
@@ -122,5 +140,5 @@ ferry_status fy_call_plan(fy_call *call) {
             if (status) return status;
         }
     }
-    return FERRY_OK;
+    return check_images(call);
 }

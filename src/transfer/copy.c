@@ -2,47 +2,20 @@
 
 #include "base/pages.h"
 #include "memory/overlap.h"
+#include "transfer/aside.h"
 #include "transfer/crossing.h"
 #include "transfer/device_copy.h"
 #include "transfer/host_copy.h"
+#include "transfer/image_copy.h"
+#include "transfer/pieces.h"
 
 #include <ferry/copy.h>
 #include <string.h>
 
-/* A route through a temporary takes this much at a time, or less if memory is short. */
-#define LARGEST_PIECE (16 * FY_MIB)
-#define SMALLEST_PIECE (4 * FY_KIB)
-
-typedef ferry_status route(ferry_queue *queue, const fy_operand *to, const fy_operand *from);
-
 /* NOLINTBEGIN(misc-no-recursion): each route hands on a smaller or plainer copy */
 
-static ferry_status in_pieces(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
-                              route *copy) {
-    int64_t piece = LARGEST_PIECE;
-    if (to->extent.bytes <= piece || to->extent.count == 1) {
-        ferry_status status = copy(queue, to, from);
-        if (status != FERRY_ERROR_MEMORY || to->extent.bytes <= SMALLEST_PIECE ||
-            to->extent.count == 1)
-            return status;
-        piece = to->extent.bytes / 4;
-    }
-
-    int axis = 0;
-    while (to->array.shape[axis] == 1)
-        axis++;
-    int64_t length = to->array.shape[axis];
-    int64_t step = fy_max(1, piece / (to->extent.bytes / length));
-
-    ferry_status status = FERRY_OK;
-    for (int64_t start = 0; start < length && !status; start += step) {
-        int64_t stop = fy_min(start + step, length);
-        fy_operand to_part = fy_operand_view(to, ferry_view_slice(to->array, axis, start, stop));
-        fy_operand from_part =
-            fy_operand_view(from, ferry_view_slice(from->array, axis, start, stop));
-        status = in_pieces(queue, &to_part, &from_part, copy);
-    }
-    return status;
+static bool names_host(const fy_operand *to, const fy_operand *from) {
+    return !to->block || !from->block;
 }
 
 /* Closes `middle`. */
@@ -54,11 +27,12 @@ static ferry_status copy_through(ferry_queue *queue, const fy_operand *to, fy_op
     return status;
 }
 
+/* The temporary is in the host array's order, so the device does all reordering. */
 static ferry_status via_device(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
+    const fy_operand *host = fy_on_device(to) ? from : to;
     fy_operand middle;
 
-    ferry_status status =
-        fy_operand_temporary(queue, to->array.type, ferry_array_shape(to->array), &middle);
+    ferry_status status = fy_operand_temporary_like(queue, fy_array_packed(host->array), &middle);
     return status ? status : copy_through(queue, to, &middle, from);
 }
 
@@ -68,29 +42,16 @@ static ferry_status via_host(ferry_queue *queue, const fy_operand *to, const fy_
 
     ferry_array array =
         ferry_wrap(memory, to->array.type, ferry_array_shape(to->array), NULL, FERRY_READ_WRITE);
-    fy_operand middle = fy_operand_view(&(fy_operand){0}, array);
+    fy_operand middle = fy_operand_of_host(array);
     ferry_status status = copy_through(queue, to, &middle, from);
     fy_pages_free(memory);
-    return status;
-}
-
-/* For a copy in which only another device's memory and host memory take part. */
-static ferry_status on_other_device(ferry_queue *queue, const fy_operand *to,
-                                    const fy_operand *from) {
-    const fy_device *owner = (fy_on_device(to) ? to : from)->block->context->device;
-    ferry_queue *visitor = NULL;
-
-    ferry_status status = fy_timeline_wait(queue->timeline);
-    if (!status) status = ferry_queue_create(&owner->about, NULL, &visitor);
-    if (!status) status = ferry_copy(visitor, to->array, from->array);
-    if (!status) status = fy_timeline_wait(visitor->timeline);
-    ferry_queue_release(visitor);
     return status;
 }
 
 static ferry_status within_host(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
     fy_depot *depot = NULL;
 
+    if (!names_host(to, from) && !queue->borrowed) return fy_copy_aside(queue, to, from, fy_copy);
     ferry_status status = fy_depot_of(queue->context, &depot);
     if (!status) status = fy_timeline_wait(queue->timeline);
     if (status) return status;
@@ -100,42 +61,60 @@ static ferry_status within_host(ferry_queue *queue, const fy_operand *to, const 
     return FERRY_OK;
 }
 
-static ferry_status across_bus(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
-    bool upload = fy_on_device(to);
-    const fy_operand *device = upload ? to : from;
-    const fy_operand *host = upload ? from : to;
-    fy_side side = upload ? FY_TO : FY_FROM;
-
-    fy_crossing crossing = {
-        .timeline = queue->timeline,
-        .layout = fy_layout_of(&to->array, &from->array, side),
-        .upload = upload,
-        .host = host->array.data,
-        .buffer = fy_buffer_of(device),
-    };
-    crossing.offset = device->array.offset + crossing.layout.start[side];
-
-    /* A contiguous pinned array must not make the caller wait, so the device does its reordering.
-     */
-    bool pinned = host->block && !fy_is_foreign(queue, host);
-    bool reordered = pinned && host->extent.contiguous && crossing.layout.ndim > 0;
-    if (fy_layout_is_dense(&crossing.layout, side) && !reordered)
-        return fy_cross(queue, &crossing, pinned);
-
+/* For routes that are only submitted, or that may end with such a step. */
+static ferry_status in_pieces(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
+                              const fy_operand *lead, fy_route *route) {
     fy_point start = fy_timeline_point(queue->timeline);
-    ferry_status status = in_pieces(queue, to, from, via_device);
-    return status || pinned ? status : fy_timeline_wait_since(queue->timeline, start);
+
+    ferry_status status = fy_copy_in_pieces(queue, to, from, lead, route);
+    return status || !names_host(to, from) ? status
+                                           : fy_timeline_wait_since(queue->timeline, start);
+}
+
+static ferry_status across_bus(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
+    const fy_operand *host = fy_on_device(to) ? from : to;
+    fy_crossing crossing;
+
+    fy_crossing_plan(queue, to, from, &crossing);
+    if (fy_is_pinned_for(queue, host)) {
+        if (fy_crossing_is_direct(&crossing)) return fy_crossing_submit(&crossing, NULL, NULL);
+        ferry_array packed = fy_array_packed(host->array);
+        if (fy_same_strides(&host->array, &packed))
+            return in_pieces(queue, to, from, host, via_device);
+    }
+    if (host->block && !queue->borrowed) return fy_copy_aside(queue, to, from, fy_copy);
+    if (fy_can_cross(&crossing)) return fy_cross(queue, &crossing);
+    return in_pieces(queue, to, from, host, via_device);
+}
+
+static bool on_other_device(const ferry_queue *queue, const fy_operand *operand) {
+    return fy_on_device(operand) && fy_is_foreign(queue, operand);
 }
 
 ferry_status fy_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
     if (!to->extent.count) return FERRY_OK;
     if (!fy_on_device(to) && !fy_on_device(from)) return within_host(queue, to, from);
+    if (on_other_device(queue, to) || on_other_device(queue, from))
+        return fy_copy_aside(queue, to, from, fy_copy);
 
-    bool both = fy_on_device(to) && fy_on_device(from);
-    if (both && to->block->context != from->block->context)
-        return in_pieces(queue, to, from, via_host);
-    if (fy_is_foreign(queue, fy_on_device(to) ? to : from)) return on_other_device(queue, to, from);
-    return both ? fy_device_copy(queue, to, from) : across_bus(queue, to, from);
+    if (fy_is_image(to) || fy_is_image(from)) {
+        if (fy_image_copy_is_direct(to, from)) return fy_image_copy(queue, to, from);
+        return in_pieces(queue, to, from, fy_is_image(to) ? to : from, fy_image_copy_via_buffer);
+    }
+    if (fy_on_device(to) && fy_on_device(from)) return fy_device_copy(queue, to, from);
+    return across_bus(queue, to, from);
+}
+
+/* All of the source is read before any of it is overwritten: on the device if there is room. */
+static ferry_status copy_overlapping(ferry_queue *queue, const fy_operand *to,
+                                     const fy_operand *from) {
+    bool own = fy_on_device(to) && !fy_is_foreign(queue, to) && !fy_is_foreign(queue, from);
+    fy_operand middle;
+
+    if (own && !fy_operand_temporary(queue, to->array.type, ferry_array_shape(to->array), &middle))
+        return copy_through(queue, to, &middle, from);
+    if (names_host(to, from) || queue->borrowed) return via_host(queue, to, from);
+    return fy_copy_aside(queue, to, from, copy_overlapping);
 }
 
 static ferry_status copy_checked(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
@@ -151,16 +130,8 @@ static ferry_status copy_checked(ferry_queue *queue, const fy_operand *to, const
     ferry_status status = fy_within(fy_operand_check_writable(to), "the destination");
     if (status) return status;
     if (!to->extent.count || fy_same_view(a, b))
-        return to->block && from->block ? FERRY_OK : fy_timeline_wait(queue->timeline);
-    if (!fy_arrays_overlap(a, b)) return fy_copy(queue, to, from);
-    if (!fy_on_device(to)) return via_host(queue, to, from);
-    if (fy_is_foreign(queue, to)) return on_other_device(queue, to, from);
-
-    /* All of the source is read before any of it is overwritten: on the device if there is room. */
-    fy_operand middle;
-    if (fy_operand_temporary(queue, a->type, ferry_array_shape(*a), &middle))
-        return via_host(queue, to, from);
-    return copy_through(queue, to, &middle, from);
+        return names_host(to, from) ? fy_timeline_wait(queue->timeline) : FERRY_OK;
+    return (fy_operands_overlap(to, from) ? copy_overlapping : fy_copy)(queue, to, from);
 }
 
 ferry_status ferry_copy(ferry_queue *queue, ferry_array destination, ferry_array source) {

@@ -4,7 +4,10 @@
 
 #include "memory/operand.h"
 
-/* ferry_copy for operands that match in shape and type and do not overlap. */
+/* A way to copy between operands that match in shape and type. */
+typedef ferry_status fy_route(ferry_queue *queue, const fy_operand *to, const fy_operand *from);
+
+/* ferry_copy for operands that match and do not overlap. */
 ferry_status fy_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from);
 
 #endif

@@ -7,8 +7,8 @@
 enum { BOUNCES = 16, RINGS = 3 };
 
 typedef struct depot_slot {
-    atomic_bool lent; /* whoever sets it owns the storage */
-    fy_storage storage;
+    atomic_bool lent; /* whoever sets it owns the block */
+    fy_block block;
 } depot_slot;
 
 struct fy_depot {
@@ -32,7 +32,7 @@ static void destroy_depot(void *state) {
     fy_depot *depot = state;
 
     for (size_t i = 0; i < FY_LENGTH(depot->slots); i++)
-        fy_storage_destroy(depot->context, &depot->slots[i].storage);
+        fy_storage_destroy(depot->context, &depot->slots[i].block.storage);
     fy_team_release(depot->team);
     free(depot);
 }
@@ -51,15 +51,16 @@ fy_team *fy_depot_team(const fy_depot *depot) {
 }
 
 ferry_status fy_depot_lend(fy_depot *depot, fy_stage_size size, fy_stage *stage) {
-    static const fy_storage_kind pinned = {FERRY_PLACE_PINNED, CL_MEM_READ_WRITE};
+    static const fy_storage_kind pinned = {.place = FERRY_PLACE_PINNED};
     int64_t bytes = size == FY_RING ? FY_RING_SIZE : FY_BOUNCE_SIZE;
     depot_slot *slot = depot->slots + (size == FY_RING ? BOUNCES : 0);
 
     for (const depot_slot *end = slot + (size == FY_RING ? RINGS : BOUNCES); slot < end; slot++) {
         if (atomic_exchange(&slot->lent, true)) continue;
-        if (slot->storage.host ||
-            !fy_storage_create(depot->context, pinned, bytes, &slot->storage)) {
-            *stage = (fy_stage){slot->storage.host, slot};
+        if (slot->block.storage.host ||
+            !fy_storage_create(depot->context, pinned, bytes, &slot->block.storage)) {
+            slot->block.context = depot->context;
+            *stage = (fy_stage){slot->block.storage.host, slot};
             return FERRY_OK;
         }
         atomic_store(&slot->lent, false);
@@ -67,6 +68,17 @@ ferry_status fy_depot_lend(fy_depot *depot, fy_stage_size size, fy_stage *stage)
     }
     *stage = (fy_stage){fy_pages_allocate((size_t)bytes), NULL};
     return stage->memory ? FERRY_OK : fy_no_host_memory();
+}
+
+fy_operand fy_stage_operand(fy_stage stage, int64_t at, ferry_array layout) {
+    layout.data = stage.memory + at + layout.offset;
+    layout.place = stage.slot ? FERRY_PLACE_PINNED : FERRY_PLACE_HOST;
+    layout.handle = stage.slot ? UINT64_MAX : 0;
+    layout.offset = stage.slot ? at + layout.offset : 0;
+    layout.access = FERRY_READ_WRITE;
+    layout.state = 0;
+    layout.loan = 0;
+    return fy_operand_view(&(fy_operand){.block = stage.slot ? &stage.slot->block : NULL}, layout);
 }
 
 void fy_depot_return(fy_stage stage) {

@@ -2,7 +2,7 @@
 #include "base/checked.h"
 #include "program/argument.h"
 #include "program/builtin.h"
-#include "transfer/copy.h"
+#include "transfer/aside.h"
 
 #include <ferry/copy.h>
 #include <stdlib.h>
@@ -61,30 +61,40 @@ static ferry_status repeat(ferry_queue *queue, const fy_operand *to, const fy_op
     return fy_copy(queue, to, &repeated);
 }
 
+static bool is_dense(const fy_operand *operand) {
+    return operand->extent.high - operand->extent.low == operand->extent.bytes;
+}
+
+static ferry_status fill_host(ferry_queue *queue, const fy_operand *to, const fy_operand *one) {
+    const char *element = one->array.data;
+    if (!is_dense(to) || pattern_size(element, one->extent.bytes) != 1)
+        return repeat(queue, to, one);
+
+    ferry_status status = fy_timeline_wait(queue->timeline);
+    if (!status)
+        memset((char *)to->array.data + to->extent.low, *element, (size_t)to->extent.bytes);
+    return status;
+}
+
 static ferry_status fill(ferry_queue *queue, const fy_operand *to, const char *element) {
     const ferry_shape single = {0};
     ferry_type type = to->array.type;
     int64_t pattern = pattern_size(element, fy_type_bytes(type));
-    bool dense = to->extent.high - to->extent.low == to->extent.bytes;
     fy_operand on_host =
-        fy_operand_view(&(fy_operand){0}, ferry_wrap(element, type, single, NULL, FERRY_READ_ONLY));
+        fy_operand_of_host(ferry_wrap(element, type, single, NULL, FERRY_READ_ONLY));
 
     if (!to->extent.count) return to->block ? FERRY_OK : fy_timeline_wait(queue->timeline);
-    if (!fy_on_device(to) && dense && pattern == 1) {
-        ferry_status status = fy_timeline_wait(queue->timeline);
-        if (!status)
-            memset((char *)to->array.data + to->extent.low, *element, (size_t)to->extent.bytes);
-        return status;
-    }
-    if (!fy_on_device(to)) return repeat(queue, to, &on_host);
-    if (dense && pattern && (to->array.offset + to->extent.low) % pattern == 0)
+    if (!to->block) return fill_host(queue, to, &on_host);
+    if (!fy_on_device(to)) return fy_fill_aside(queue, to, &on_host, fill_host);
+    if (!fy_is_image(to) && is_dense(to) && pattern &&
+        (to->array.offset + to->extent.low) % pattern == 0)
         return fill_dense(queue, to, element, pattern);
 
     fy_operand on_device;
     ferry_status status = fy_operand_temporary(queue, type, single, &on_device);
     if (!status)
         status = pattern ? fill_dense(queue, &on_device, element, pattern)
-                         : fy_copy(queue, &on_device, &on_host);
+                         : fy_fill_aside(queue, &on_device, &on_host, fy_copy);
     if (!status) status = repeat(queue, to, &on_device);
     fy_operand_close(queue, &on_device);
     return status;

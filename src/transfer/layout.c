@@ -59,12 +59,20 @@ fy_layout fy_layout_of(const ferry_array *to, const ferry_array *from, fy_side l
     return layout;
 }
 
-bool fy_layout_is_dense(const fy_layout *layout, fy_side side) {
-    int64_t expected = layout->run;
+fy_layout fy_layout_packed(const fy_layout *layout, fy_side side) {
+    fy_layout packed = *layout;
+    int64_t stride = layout->run;
 
     for (int i = 0; i < layout->ndim; i++) {
-        if (layout->strides[side][i] != expected) return false;
-        expected *= layout->shape[i];
+        packed.strides[side][i] = stride;
+        stride *= layout->shape[i];
+    }
+    return packed;
+}
+
+bool fy_same_strides(const ferry_array *a, const ferry_array *b) {
+    for (int i = 0; i < a->ndim; i++) {
+        if (a->shape[i] > 1 && a->strides[i] != b->strides[i]) return false;
     }
     return true;
 }

@@ -20,8 +20,11 @@ typedef struct fy_layout {
 /* The walk goes through the `lead` side from its lowest address up. The arrays are not empty. */
 fy_layout fy_layout_of(const ferry_array *to, const ferry_array *from, fy_side lead);
 
-/* Whether the walk goes through one side with no gap or jump. */
-bool fy_layout_is_dense(const fy_layout *layout, fy_side side);
+/* The same walk, with one side's bytes laid end to end from its start. */
+fy_layout fy_layout_packed(const fy_layout *layout, fy_side side);
+
+/* Whether two arrays of one shape have their elements at the same distances from the first. */
+bool fy_same_strides(const ferry_array *a, const ferry_array *b);
 
 /* Copies `size` bytes of the walk from byte `begin` on, in host memory. `to` and `from` are the
  * first elements. With `stream`, long runs bypass the processor's caches. */

@@ -25,6 +25,7 @@ enum {
 typedef struct ring {
     const fy_crossing *crossing;
     char *memory;
+    int64_t piece; /* bytes */
     int64_t total;
     bool stream;
     _Alignas(CACHE_LINE) _Atomic int64_t claimed;
@@ -45,11 +46,11 @@ typedef struct bus {
 } bus;
 
 static char *slot_of(const ring *shared, int64_t piece) {
-    return shared->memory + piece % RING_PIECES * PIECE;
+    return shared->memory + piece % RING_PIECES * shared->piece;
 }
 
 static int64_t bytes_of(const ring *shared, int64_t piece, int64_t count) {
-    return fy_min(count * PIECE, shared->crossing->layout.bytes - piece * PIECE);
+    return fy_min(count * shared->piece, shared->crossing->layout.bytes - piece * shared->piece);
 }
 
 /* False if no piece is to be had right now. */
@@ -59,7 +60,7 @@ static bool copy_piece(ring *shared) {
         if (piece >= fy_min(shared->total, atomic_load(&shared->allowed))) return false;
     } while (!atomic_compare_exchange_weak(&shared->claimed, &piece, piece + 1));
 
-    fy_crossing_copy(shared->crossing, slot_of(shared, piece), piece * PIECE,
+    fy_crossing_copy(shared->crossing, slot_of(shared, piece), piece * shared->piece,
                      bytes_of(shared, piece, 1), shared->stream);
     atomic_store(&shared->copied[piece % RING_PIECES], piece + 1);
     return true;
@@ -94,9 +95,9 @@ static ferry_status start_transfer(const ring *shared, bus *state, int64_t piece
     const fy_timeline *timeline = shared->crossing->timeline;
     int64_t index = (state->first + state->count) % MOST_IN_FLIGHT;
 
-    ferry_status status =
-        fy_crossing_enqueue(shared->crossing, slot_of(shared, state->queued), state->queued * PIECE,
-                            bytes_of(shared, state->queued, pieces), &state->events[index]);
+    ferry_status status = fy_crossing_enqueue(
+        shared->crossing, slot_of(shared, state->queued), state->queued * shared->piece,
+        bytes_of(shared, state->queued, pieces), &state->events[index]);
     if (status) return status;
     state->queued += pieces;
     state->ends[index] = state->queued;
@@ -155,10 +156,14 @@ ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
     if (!status) status = fy_depot_lend(depot, FY_RING, &stage);
     if (status) return status;
 
+    /* Pieces of whole rows make each transfer one rectangle. */
+    int64_t row = crossing->device.run;
+    int64_t piece = row < PIECE ? PIECE / row * row : PIECE;
     ring shared = {
         .crossing = crossing,
         .memory = stage.memory,
-        .total = fy_divide_up(crossing->layout.bytes, PIECE),
+        .piece = piece,
+        .total = fy_divide_up(crossing->layout.bytes, piece),
         .stream = should_stream(crossing, team),
         .allowed = crossing->upload ? RING_PIECES : 0,
     };

@@ -107,7 +107,7 @@ static const int event = 0;
         cl_int injected = enter(INDEX_##name);                                                     \
         if (injected && !releases) return injected;                                                \
         cl_int outcome = forward.name arguments;                                                   \
-        if (!outcome) count_objects(releases ? -1 : MAKES_EVENT);                                  \
+        if (!outcome) count_objects(releases ? -1 : MAKES_EVENT || !strncmp(#name, "Retain", 6));  \
         return injected ? injected : outcome;                                                      \
     }
 
@@ -116,7 +116,7 @@ static const int event = 0;
         *error = enter(INDEX_##name);                                                              \
         if (*error) return NULL;                                                                   \
         result made = forward.name arguments;                                                      \
-        if (!*error) count_objects(!strncmp(#name, "Create", 6));                                  \
+        if (!*error) count_objects(!strncmp(#name, "Create", 6) || MAKES_EVENT);                   \
         return made;                                                                               \
     }
 

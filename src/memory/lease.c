@@ -1,0 +1,56 @@
+#include "memory/lease.h"
+
+#include "device/ledger.h"
+#include "memory/handle.h"
+
+/* A use that is queued during a lease can still run before or after it, if a signal holds one of
+ * the two back. */
+static bool may_be_ordered(const fy_lease *lease, fy_timeline *timeline) {
+    return lease->timeline != timeline && (fy_ledger_stalls(lease->timeline, lease->waits_before) ||
+                                           fy_ledger_stalls(timeline, UINT64_MAX));
+}
+
+ferry_status fy_lease_admit(fy_block *block, fy_timeline *timeline, const fy_operand *operand,
+                            fy_lease *lease) {
+    int64_t low = operand->array.offset + operand->extent.low;
+    int64_t high = operand->array.offset + operand->extent.high;
+
+    for (const fy_lease *other = block->leases; other; other = other->next) {
+        bool apart = high <= other->low || low >= other->high;
+        if (lease && (apart || (!lease->writes && !other->writes))) continue;
+        if (may_be_ordered(other, timeline)) continue;
+        return fy_invalid("the array %s is locked%s; call ferry_unlock first",
+                          fy_array_phrase(&operand->array).text,
+                          lease ? " already, and one of the two locks writes"
+                                : ", in whole or in part");
+    }
+    if (!lease) return FERRY_OK;
+
+    lease->loan = fy_handle_open(block);
+    if (!lease->loan) return fy_no_host_memory();
+    lease->low = low;
+    lease->high = high;
+    lease->timeline = timeline;
+    lease->waits_before = atomic_load(&timeline->waits_added);
+    lease->next = block->leases;
+    block->leases = lease;
+    return FERRY_OK;
+}
+
+fy_lease *fy_lease_find(uint64_t loan) {
+    const fy_block *block = fy_handle_find(loan);
+    fy_lease *lease = block ? block->leases : NULL;
+
+    while (lease && lease->loan != loan)
+        lease = lease->next;
+    return lease;
+}
+
+void fy_lease_end(fy_lease *lease) {
+    fy_lease **link = &fy_handle_find(lease->loan)->leases;
+
+    while (*link != lease)
+        link = &(*link)->next;
+    *link = lease->next;
+    fy_handle_close(lease->loan);
+}

@@ -1,0 +1,180 @@
+/* Decides how a stream is cut: the chunk's length, each port's room, and the range. */
+#include "program/argument.h"
+#include "run/stream/stream.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Bytes of one chunk, over all its ports. A lane's slots of staged chunks fill its rings. Longer
+ * transfers use the bus better, and a short stream is still cut, so that its stages overlap. */
+#define STAGED_CHUNK                                                                               \
+    (getenv("LAB_STAGED") ? atoi(getenv("LAB_STAGED")) * FY_MIB                                    \
+                          : FY_LANE_RINGS * FY_RING_SIZE / FY_MOST_SLOTS)
+#define PINNED_CHUNK (getenv("LAB_PINNED") ? atoi(getenv("LAB_PINNED")) * FY_MIB : 32 * FY_MIB)
+#define SHORTEST_CHUNK (2 * FY_MIB)
+
+enum { FEWEST_CHUNKS = 16, ROUND_LENGTH = 1024, PORT_SLACK = 4096 };
+
+static int64_t saturating_product(int64_t a, int64_t b) {
+    int64_t product = 0;
+    return fy_multiply(a, b, &product) ? fy_min(product, INT64_MAX / 4) : INT64_MAX / 4;
+}
+
+/* Over the ports that have a row for each of the stream's. */
+static int64_t row_bytes(const fy_stream *stream, bool inputs_only) {
+    int64_t bytes = 0;
+
+    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
+        if (fy_port_has_data(port) && port != stream->records && (port->reads || !inputs_only))
+            bytes = fy_min(bytes + port->row_bytes, INT64_MAX / 4);
+    }
+    return bytes;
+}
+
+static bool is_staged(const fy_stream *stream) {
+    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
+        for (size_t i = 0; i < stream->lane_count && fy_port_has_data(port); i++) {
+            if (stream->lanes[i].in_place || !fy_lane_reaches(&stream->lanes[i], port)) return true;
+        }
+    }
+    return false;
+}
+
+/* Half of each device's room is left to the work itself. */
+static ferry_status choose_bytes(const fy_stream *stream, int64_t *bytes) {
+    *bytes = is_staged(stream) ? STAGED_CHUNK : PINNED_CHUNK;
+    if (stream->total >= 0 && !stream->records) {
+        int64_t all = saturating_product(stream->total, row_bytes(stream, false));
+        *bytes = fy_min(*bytes, fy_max(SHORTEST_CHUNK, all / FEWEST_CHUNKS));
+    }
+
+    for (const fy_lane *lane = stream->lanes; lane < stream->lanes + stream->lane_count; lane++) {
+        int64_t room = 0;
+        int64_t sharers = 0;
+        ferry_status status = fy_pool_room(lane->queue, &room);
+        if (status) return status;
+        for (size_t i = 0; i < stream->lane_count; i++)
+            sharers += stream->lanes[i].queue->context == lane->queue->context;
+        *bytes = fy_min(*bytes, room / 2 / FY_MOST_SLOTS / fy_max(1, sharers));
+    }
+    *bytes = fy_max(*bytes / 2, *bytes - PORT_SLACK * (int64_t)stream->port_count);
+    return FERRY_OK;
+}
+
+/* The rows of one work-group, where something fixes that. */
+static int64_t group_rows(const fy_stream *stream) {
+    const ferry_signature *signature = ferry_kernel_signature(stream->kernel);
+    const ferry_range *range = &stream->options.range;
+    if (!signature) return 0;
+
+    int last = range->ndim - 1;
+    return range->local_ndim ? range->local[last] : (int64_t)signature->required_local_size[last];
+}
+
+/* A round length lets the driver choose full work-groups. */
+static int64_t choose_length(const fy_stream *stream, int64_t bytes) {
+    int64_t halo = stream->options.halo_before + stream->options.halo_after;
+    int64_t for_rows = bytes - saturating_product(halo, row_bytes(stream, true));
+    int64_t length = fy_max(for_rows, bytes / 4) / fy_max(1, row_bytes(stream, false));
+    int64_t unit = group_rows(stream);
+
+    if (unit < 1) {
+        for (unit = ROUND_LENGTH; unit > 1 && unit * 4 > length;)
+            unit /= 2;
+    }
+    return fy_max(1, length / unit) * unit;
+}
+
+static ferry_status size_port(const fy_stream *stream, fy_port *port, int64_t record_bytes) {
+    const ferry_stream_options *options = &stream->options;
+    int64_t halo = port->reads ? options->halo_before + options->halo_after : 0;
+    int64_t rows = options->chunk_length + halo + (port == stream->offsets);
+    fy_extent extent;
+
+    /* A source's last record may not be known to have ended until one more byte is asked for. */
+    if (port == stream->records)
+        rows = fy_divide_up(fy_max(record_bytes, port->longest + 1), port->row_bytes);
+    if (fy_port_is_array(port)) rows = fy_min(rows, port->operand.array.shape[0]);
+    port->layout.shape[0] = rows;
+    ferry_status status = fy_array_validate(&port->layout, &extent);
+    if (status) return status;
+
+    if (stream->offsets && port == stream->records && stream->offsets->row_bytes == 4 &&
+        rows > INT32_MAX)
+        return fy_invalid("its longest record is too long for 32-bit offsets; take them as ulong");
+    if (!port->source.read) return FERRY_OK;
+    port->carry = malloc((size_t)((port == stream->records ? rows : halo) * port->row_bytes + 1));
+    return port->carry ? FERRY_OK : fy_no_host_memory();
+}
+
+static const fy_port *model_port(const fy_stream *stream) {
+    const fy_port *model = NULL;
+
+    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
+        if (port->role == FY_PORT_ROWS && (!model || (port->writes && !model->writes)))
+            model = port;
+    }
+    return model;
+}
+
+/* How many of the port's elements make one of what its parameter points to. */
+static int64_t elements_per_item(const fy_port *port) {
+    if (port->given.flags & FY_ARG_UNCHECKED) return 1;
+    return fy_max(1, port->parameter->size / fy_type_bytes(port->layout.type));
+}
+
+static ferry_status choose_range(fy_stream *stream) {
+    const fy_port *model = stream->records ? NULL : model_port(stream);
+    ferry_range *range = &stream->options.range;
+    ferry_shape sizes = {0};
+
+    if (range->ndim > 3 || (!range->ndim && (range->local_ndim || range->round_up)))
+        return fy_invalid("the option `range` takes FERRY_RANGE of 1 to 3 sizes");
+    if (range->ndim) return FERRY_OK;
+    for (int axis = model ? model->layout.ndim - 1 : 0; axis > 0; axis--) {
+        int64_t width = axis == model->layout.ndim - 1 ? elements_per_item(model) : 1;
+        int64_t length = model->layout.shape[axis];
+        if (length % width) sizes.ndim = 3;
+        else if (width == 1 || length != width) sizes.lengths[sizes.ndim++] = length / width;
+        if (sizes.ndim > 2)
+            return fy_port_blame(stream, model,
+                                 fy_invalid("its rows do not make a range of up to three "
+                                            "dimensions; give the option `range`"));
+    }
+    sizes.lengths[sizes.ndim++] = 1;
+    *range = ferry_range_of(sizes);
+    return FERRY_OK;
+}
+
+ferry_range fy_stream_range(const fy_stream *stream, int64_t length) {
+    ferry_range range = stream->options.range;
+    int64_t *last = &range.size[range.ndim - 1];
+
+    if (*last >= 0 && !fy_multiply(*last, length, last)) *last = -1;
+    return range;
+}
+
+ferry_status fy_stream_cut(fy_stream *stream) {
+    ferry_stream_options *options = &stream->options;
+    int64_t bytes = 0;
+
+    ferry_status status = stream->kernel ? choose_range(stream) : FERRY_OK;
+    if (!status) status = choose_bytes(stream, &bytes);
+    if (status) return status;
+
+    if (stream->records) bytes /= 2;
+    if (stream->total >= 0) {
+        options->halo_before = fy_min(options->halo_before, stream->total);
+        options->halo_after = fy_min(options->halo_after, stream->total);
+    }
+    if (!options->chunk_length) options->chunk_length = choose_length(stream, bytes);
+    if (stream->total >= 0)
+        options->chunk_length = fy_max(1, fy_min(options->chunk_length, stream->total));
+
+    for (fy_port *port = stream->ports; port < stream->ports + stream->port_count && !status;
+         port++) {
+        if (fy_port_has_data(port))
+            status = fy_port_blame(stream, port, size_port(stream, port, bytes));
+    }
+    return status;
+}

@@ -1,0 +1,43 @@
+#include "transfer/mapping.h"
+
+bool fy_maps_in_place(const fy_operand *operand) {
+    const fy_device *device = operand->block->context->device;
+
+    return !fy_is_image(operand) &&
+           (fy_is_host(device) || fy_buffer_has_flag(operand, FY_PERSISTENT_MEMORY_AMD) ||
+            (device->about.unified_memory && fy_buffer_has_flag(operand, CL_MEM_ALLOC_HOST_PTR)));
+}
+
+ferry_array fy_host_view(const ferry_array *array, void *data, ferry_access access) {
+    return ferry_wrap(data, array->type, ferry_array_shape(*array), array->strides,
+                      access == FERRY_READ_ONLY ? FERRY_READ_ONLY : FERRY_READ_WRITE);
+}
+
+ferry_status fy_map(ferry_queue *queue, const fy_operand *operand, ferry_access access,
+                    ferry_array *view) {
+    const fy_extent *extent = &operand->extent;
+    int64_t span = extent->high - extent->low;
+    cl_map_flags flags = access == FERRY_READ_ONLY ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE;
+    cl_int error = CL_SUCCESS;
+
+    if (!span) {
+        *view = fy_host_view(&operand->array, NULL, access);
+        return FERRY_OK;
+    }
+    if (access == FERRY_WRITE_ONLY && span == extent->bytes) flags = CL_MAP_WRITE_INVALIDATE_REGION;
+    char *lowest = fy_cl.EnqueueMapBuffer(queue->timeline->handle, fy_buffer_of(operand), CL_FALSE,
+                                          flags, (size_t)(operand->array.offset + extent->low),
+                                          (size_t)span, 0, NULL, NULL, &error);
+    if (error) return fy_check(error, "clEnqueueMapBuffer");
+
+    *view = fy_host_view(&operand->array, lowest - extent->low, access);
+    ferry_status status = fy_timeline_submitted(queue->timeline);
+    if (status) fy_unmap(queue, operand, view);
+    return status;
+}
+
+ferry_status fy_unmap(ferry_queue *queue, const fy_operand *operand, const ferry_array *view) {
+    if (!operand->extent.count) return FERRY_OK;
+    return FY_SUBMIT(queue->timeline, EnqueueUnmapMemObject, fy_buffer_of(operand),
+                     (char *)view->data + operand->extent.low, 0, NULL, NULL);
+}

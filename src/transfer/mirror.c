@@ -1,0 +1,202 @@
+/* Mirrors. On a CPU device, the host side is a mapping of the device side. Elsewhere it is a pinned
+ * array. Each side is lent under a handle of its own, which is closed when the other is asked for.
+ */
+#include "device/event.h"
+#include "memory/handle.h"
+#include "transfer/copy.h"
+#include "transfer/mapping.h"
+
+#include <ferry/mirror.h>
+#include <stdlib.h>
+
+typedef enum side { NEITHER, HOST, DEVICE } side;
+
+struct ferry_mirror {
+    fy_operand device; /* both are held */
+    fy_operand pinned;
+
+    fy_mutex lock;
+    ferry_array mapping; /* all zeros unless the device side is mapped */
+    side stale;
+    side lent;
+    uint64_t loan;
+    ferry_event *moved; /* the end of the last upload or unmapping, on whichever queue */
+};
+
+static ferry_status allocate_side(ferry_queue *queue, ferry_type type, ferry_shape shape,
+                                  ferry_place place, fy_operand *held) {
+    fy_operand operand;
+
+    ferry_status status =
+        fy_operand_allocate(queue, fy_array_layout(type, shape, place), true, &operand);
+    if (status) return status;
+    *held = operand;
+    fy_operand_hold(held);
+    fy_operand_close(queue, &operand);
+    return FERRY_OK;
+}
+
+ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shape shape,
+                                 ferry_mirror **mirror) {
+    if (mirror) *mirror = NULL;
+    ferry_status status = fy_require(mirror);
+    if (!status) status = fy_queue_check(queue);
+    if (status) return fy_within(status, __func__);
+
+    ferry_mirror *made = calloc(1, sizeof *made);
+    if (!made) return fy_within(fy_no_host_memory(), __func__);
+    fy_mutex_init(&made->lock);
+    status = allocate_side(queue, type, shape, FERRY_PLACE_DEVICE, &made->device);
+    if (!status && !fy_maps_in_place(&made->device))
+        status = allocate_side(queue, type, shape, FERRY_PLACE_PINNED, &made->pinned);
+    if (status) ferry_mirror_release(made);
+    else *mirror = made;
+    return fy_within(status, __func__);
+}
+
+static void end_loan(ferry_mirror *mirror) {
+    fy_lock(&fy_memory_lock);
+    if (mirror->lent) fy_handle_close(mirror->loan);
+    fy_unlock(&fy_memory_lock);
+    mirror->lent = NEITHER;
+}
+
+static ferry_status begin_loan(ferry_mirror *mirror, side wanted) {
+    if (mirror->lent == wanted) return FERRY_OK;
+
+    fy_lock(&fy_memory_lock);
+    mirror->loan = fy_handle_open(mirror->device.block);
+    fy_unlock(&fy_memory_lock);
+    if (mirror->loan) mirror->lent = wanted;
+    return mirror->loan ? FERRY_OK : fy_no_host_memory();
+}
+
+/* Queues whatever makes one side usable: a mapping, an unmapping, a copy or nothing. */
+static ferry_status bring(ferry_queue *queue, ferry_mirror *mirror, side wanted, bool fetch) {
+    bool mapped = mirror->mapping.place;
+    fy_operand device = {0};
+    fy_operand pinned = {0};
+
+    if (mirror->pinned.block ? !fetch : mapped == (wanted == HOST)) return FERRY_OK;
+    ferry_status status = fy_operand_enlist(queue, &mirror->device, &device);
+    if (!status) status = fy_operand_enlist(queue, &mirror->pinned, &pinned);
+    if (!status && pinned.block) {
+        status =
+            wanted == HOST ? fy_copy(queue, &pinned, &device) : fy_copy(queue, &device, &pinned);
+    } else if (!status) {
+        ferry_array mapping = {0};
+        status = mapped ? fy_unmap(queue, &device, &mirror->mapping)
+                        : fy_map(queue, &device, FERRY_READ_WRITE, &mapping);
+        if (!status) mirror->mapping = mapping;
+    }
+    fy_operand_close(queue, &pinned);
+    fy_operand_close(queue, &device);
+    if (status || wanted == HOST) return status;
+
+    ferry_event_release(mirror->moved);
+    mirror->moved = NULL;
+    return fy_event_record(queue->timeline, &mirror->moved);
+}
+
+static ferry_status turn(ferry_queue *queue, ferry_mirror *mirror, side wanted,
+                         ferry_access access) {
+    fy_point start = fy_timeline_point(queue->timeline);
+    ferry_status status = FERRY_OK;
+
+    if (mirror->lent != wanted) end_loan(mirror);
+    if (mirror->moved && mirror->moved->timeline != queue->timeline)
+        status = fy_ledger_add_wait(queue->timeline, mirror->moved);
+    if (!status)
+        status =
+            bring(queue, mirror, wanted, mirror->stale == wanted && access != FERRY_WRITE_ONLY);
+    if (!status && wanted == HOST) {
+        status = fy_timeline_wait_since(queue->timeline, start);
+        ferry_event_release(mirror->moved);
+        mirror->moved = NULL;
+    }
+    if (!status) status = begin_loan(mirror, wanted);
+    if (status) return status;
+
+    if (access != FERRY_READ_ONLY) mirror->stale = wanted == HOST ? DEVICE : HOST;
+    else if (mirror->stale == wanted) mirror->stale = NEITHER;
+    return FERRY_OK;
+}
+
+static ferry_array lent_array(const ferry_mirror *mirror, ferry_access access) {
+    ferry_array array = mirror->device.array;
+
+    if (mirror->lent == HOST) {
+        void *data = mirror->pinned.block ? mirror->pinned.array.data : mirror->mapping.data;
+        array = fy_host_view(&array, data, access);
+        array.loan = mirror->loan;
+        return array;
+    }
+    array.handle = mirror->loan;
+    if (access != FERRY_READ_ONLY) return array;
+    array.access = FERRY_READ_ONLY;
+    array.state = FY_FROZEN;
+    return array;
+}
+
+static ferry_status check_idle(const ferry_mirror *mirror) {
+    fy_lock(&fy_memory_lock);
+    bool locked = mirror->device.block->leases != NULL;
+    fy_unlock(&fy_memory_lock);
+    return locked ? fy_invalid("its device side is locked; call ferry_unlock first") : FERRY_OK;
+}
+
+static ferry_status ask(ferry_queue *queue, ferry_mirror *mirror, side wanted, ferry_access access,
+                        ferry_array *array) {
+    if (array) *array = (ferry_array){0};
+    ferry_status status = fy_require(array);
+    if (!status) status = fy_require(mirror);
+    if (!status) status = fy_queue_check(queue);
+    if (status) return status;
+    if ((unsigned)access > FERRY_WRITE_ONLY) return fy_invalid("%u is not a ferry_access", access);
+    if (fy_is_foreign(queue, &mirror->device))
+        return fy_invalid("the mirror belongs to another device or context, on %s",
+                          mirror->device.block->context->device->about.name);
+
+    fy_lock(&mirror->lock);
+    status = wanted == HOST ? check_idle(mirror) : FERRY_OK;
+    if (!status) status = turn(queue, mirror, wanted, access);
+    if (!status) *array = lent_array(mirror, access);
+    fy_unlock(&mirror->lock);
+    return status;
+}
+
+ferry_status ferry_mirror_host(ferry_queue *queue, ferry_mirror *mirror, ferry_access access,
+                               ferry_array *array) {
+    return fy_within(ask(queue, mirror, HOST, access, array), __func__);
+}
+
+ferry_status ferry_mirror_device(ferry_queue *queue, ferry_mirror *mirror, ferry_access access,
+                                 ferry_array *array) {
+    return fy_within(ask(queue, mirror, DEVICE, access, array), __func__);
+}
+
+/* A buffer must not go back to the pool while it is mapped. */
+static void unmap_for_good(const ferry_mirror *mirror) {
+    fy_block *block = mirror->device.block;
+    cl_command_queue service = block->context->service->handle;
+
+    if (!fy_cl.EnqueueUnmapMemObject(service, block->storage.buffer, mirror->mapping.data, 0, NULL,
+                                     NULL) &&
+        !fy_cl.Finish(service))
+        return;
+    fy_lock(&fy_memory_lock);
+    block->tenure = FY_HANDED_OUT;
+    fy_unlock(&fy_memory_lock);
+}
+
+void ferry_mirror_release(ferry_mirror *mirror) {
+    if (!mirror || fy_forked()) return;
+
+    end_loan(mirror);
+    if (mirror->mapping.data) unmap_for_good(mirror);
+    ferry_event_release(mirror->moved);
+    fy_operand_close(NULL, &mirror->pinned);
+    fy_operand_close(NULL, &mirror->device);
+    fy_mutex_destroy(&mirror->lock);
+    free(mirror);
+}
