@@ -17,7 +17,15 @@ def test_every_benchmark_reports():
     report = ferry_json("bench", "--sizes", "5,4M")
     assert ways(report, "upload", "5 B") == WAYS | {"copy_host_ptr"}
     assert ways(report, "download", "4 MiB") == WAYS
-    for benchmark, case in [("launch", "queued"), ("build", "warm"), ("wait", "100 ms")]:
+    for benchmark in ("pitched", "image"):
+        assert ways(report, benchmark, "262x4000") == {"ferry", "plain", "pinned", "ferry_pinned"}
+    assert ways(report, "stream", "4 MiB") == {"ferry", "plain", "ferry_pinned", "both_ways"}
+    for benchmark, case in [
+        ("between", "4 MiB"),
+        ("launch", "queued"),
+        ("build", "warm"),
+        ("wait", "100 ms"),
+    ]:
         assert ways(report, benchmark, case) == {"ferry", "plain"}
 
 

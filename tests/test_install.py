@@ -118,7 +118,9 @@ def test_the_library_exports_its_api_and_needs_no_opencl(prefix):
     exported = set(re.findall(r" [A-Z] (\w+)@@FERRY_0\.1", shell(f"nm -D '{library}'")))
     everything = set(re.findall(r" [B-T] (\w+)", shell(f"nm -D --defined-only '{library}'")))
     headers = "".join(path.read_text() for path in (prefix / "include" / "ferry").iterdir())
-    declared = set(re.findall(r"^(?!static|typedef)\w[\w *]*?\b(ferry_\w+)\(", headers, re.MULTILINE))
+    declared = set(
+        re.findall(r"^(?!static|typedef)\w[\w *]*?\b(ferry_\w+)\(", headers, re.MULTILINE)
+    )
     assert exported == everything == declared
 
     dynamic = shell(f"readelf -d '{library}'")

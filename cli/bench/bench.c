@@ -10,8 +10,10 @@ static const struct {
     const char *group;
     cli_result (*run)(bench *session);
 } benchmarks[] = {
-    {"upload", "transfer", bench_upload}, {"download", "transfer", bench_download},
-    {"launch", "launch", bench_launch},   {"build", "build", bench_build},
+    {"upload", "transfer", bench_upload},  {"download", "transfer", bench_download},
+    {"pitched", "pitched", bench_pitched}, {"image", "image", bench_image},
+    {"stream", "stream", bench_stream},    {"between", "between", bench_between},
+    {"launch", "launch", bench_launch},    {"build", "build", bench_build},
     {"wait", "wait", bench_wait},
 };
 
@@ -108,7 +110,8 @@ const cli_command cli_bench = {
     "bench",
     "Time Ferry beside raw OpenCL.",
     "[NAME...] [OPTION...]\n\n"
-    "NAME is upload, download, transfer (both), launch, build or wait; all by default.\n\n"
+    "NAME is upload, download, transfer (both), pitched, image, stream, between, launch, build or\n"
+    "wait; all by default.\n\n"
     "  --sizes LIST      the sizes to transfer, as 4K,1M,1G\n"
     "  --json            print JSON\n",
     run,

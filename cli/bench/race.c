@@ -132,6 +132,14 @@ cli_result race_run(bench *session, const race *job) {
     return result;
 }
 
+int64_t race_largest(const bench *session) {
+    int64_t largest = 1;
+
+    for (int i = 0; i < session->size_count; i++)
+        largest = fy_max(largest, session->sizes[i]);
+    return fy_min(largest, 1024 * FY_MIB);
+}
+
 void race_randomize(void *memory, size_t size, uint64_t seed) {
     for (size_t at = 0; at < size; at += sizeof seed) {
         seed = seed * UINT64_C(6364136223846793005) + 1;

@@ -44,6 +44,9 @@ typedef struct race {
 
 cli_result race_run(bench *session, const race *job);
 
+/* The size for a benchmark of one row: the largest that was asked for, up to 1 GiB. */
+int64_t race_largest(const bench *session);
+
 /* Fills memory with bytes that no driver can compress or skip. */
 void race_randomize(void *memory, size_t size, uint64_t seed);
 
@@ -54,6 +57,10 @@ bool race_raw_kernel(const bench *session, const char *source, const char *name,
 
 cli_result bench_upload(bench *session);
 cli_result bench_download(bench *session);
+cli_result bench_pitched(bench *session);
+cli_result bench_image(bench *session);
+cli_result bench_stream(bench *session);
+cli_result bench_between(bench *session);
 cli_result bench_launch(bench *session);
 cli_result bench_build(bench *session);
 cli_result bench_wait(bench *session);

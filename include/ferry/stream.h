@@ -6,7 +6,8 @@
  *     ferry_stream(q, scale, NULL, FERRY_IN(x, n), FERRY_OUT(y, n), 0.5);
  *
  * Each host or pinned array, source and sink among the arguments is streamed, and all must have the
- * same number of rows. Ids and pointers are relative to the chunk. Other arguments go to every
+ * same number of rows. An array goes in, out or both ways by its access; see ferry_view_access().
+ * Ids and pointers are relative to the chunk. Other arguments go to every
  * chunk as they are, device arrays included.
  *
  * The call returns when all is done, and every callback runs on the calling thread. The first

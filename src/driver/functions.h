@@ -76,6 +76,14 @@ typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
       (FY_RECT_ARGUMENTS, host, FY_EVENT_ARGUMENTS)) \
     X(EnqueueWriteBufferRect, (FY_RECT_PARAMETERS, const void *host, FY_EVENT_PARAMETERS), \
       (FY_RECT_ARGUMENTS, host, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueReadImage, (cl_command_queue queue, cl_mem image, cl_bool blocking, \
+                         const size_t *origin, const size_t *region, size_t row, size_t slice, \
+                         void *host, FY_EVENT_PARAMETERS), \
+      (queue, image, blocking, origin, region, row, slice, host, FY_EVENT_ARGUMENTS)) \
+    X(EnqueueWriteImage, (cl_command_queue queue, cl_mem image, cl_bool blocking, \
+                          const size_t *origin, const size_t *region, size_t row, size_t slice, \
+                          const void *host, FY_EVENT_PARAMETERS), \
+      (queue, image, blocking, origin, region, row, slice, host, FY_EVENT_ARGUMENTS)) \
     X(EnqueueCopyImage, (cl_command_queue queue, cl_mem from, cl_mem to, \
                          const size_t *from_origin, const size_t *to_origin, const size_t *region, \
                          FY_EVENT_PARAMETERS), \

@@ -101,6 +101,9 @@ static fy_phrase explain(const ferry_array *flawed) {
         return fy_phrase_of("to view " N "-byte elements as " N "-byte ones, the last axis must be "
                             "contiguous and divide evenly",
                             n[0], n[1]);
+    case FY_FLAW_PROMISE:
+        return fy_phrase_of("ferry_view_access cannot change an array that is %s-only",
+                            n[0] == FERRY_READ_ONLY ? "read" : "write");
     case FY_FLAW_CORRUPT: break;
     }
     return fy_phrase_of("its fields were overwritten or never set");

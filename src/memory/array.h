@@ -35,7 +35,8 @@ typedef enum fy_flaw {
     FY_FLAW_RESHAPE_COUNT,
     FY_FLAW_RESHAPE_STRIDES,
     FY_FLAW_BROADCAST,
-    FY_FLAW_RETYPE
+    FY_FLAW_RETYPE,
+    FY_FLAW_PROMISE
 } fy_flaw;
 
 #define FY_FLAWED(flaw, ...) ((ferry_array){.state = (flaw), .shape = {__VA_ARGS__}})

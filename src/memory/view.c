@@ -184,3 +184,14 @@ ferry_array ferry_view_as(ferry_array array, ferry_type type) {
     array.strides[last] = to;
     return array;
 }
+
+ferry_array ferry_view_access(ferry_array array, ferry_access access) {
+    fy_extent extent;
+    if (!borrow(&array, &extent)) return array;
+    if ((unsigned)access > FERRY_WRITE_ONLY) return FY_FLAWED(FY_FLAW_ACCESS, access);
+    if (array.access != FERRY_READ_WRITE && array.access != access)
+        return FY_FLAWED(FY_FLAW_PROMISE, array.access);
+
+    array.access = (uint8_t)access;
+    return array;
+}

@@ -124,7 +124,7 @@ static ferry_status check_access(const ferry_parameter *parameter, const fy_oper
 
     if (parameter->is_const && array->access == FERRY_WRITE_ONLY)
         return fy_invalid("the kernel only reads it, and the array is %s",
-                          host ? "FERRY_OUT; use FERRY_IN" : "allocated as write-only");
+                          host ? "FERRY_OUT; use FERRY_IN" : "write-only");
     if (parameter->is_const || (host && array->access == FERRY_READ_ONLY)) return FERRY_OK;
     if (array->access == FERRY_READ_ONLY && parameter->kind != FERRY_PARAMETER_UNKNOWN)
         return fy_invalid("the array is read-only, so declare the parameter const");
@@ -203,10 +203,10 @@ static ferry_status check_image(const ferry_parameter *parameter, const fy_opera
         return fy_invalid("a kernel takes a whole image, and %s is a view of one",
                           fy_array_phrase(array).text);
     if (array->access == FERRY_WRITE_ONLY && !strncmp(declaration, "read_", 5))
-        return fy_invalid("the kernel reads it, and the image is allocated as write-only");
+        return fy_invalid("the kernel reads it, and the image is write-only");
     if (array->access == FERRY_READ_ONLY && !parameter->is_const &&
         parameter->kind != FERRY_PARAMETER_UNKNOWN)
-        return fy_invalid("the kernel writes it, and the image is allocated as read-only");
+        return fy_invalid("the kernel writes it, and the image is read-only");
     return FERRY_OK;
 }
 

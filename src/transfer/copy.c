@@ -61,14 +61,31 @@ static ferry_status within_host(ferry_queue *queue, const fy_operand *to, const 
     return FERRY_OK;
 }
 
-/* For routes that are only submitted, or that may end with such a step. */
-static ferry_status in_pieces(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
-                              const fy_operand *lead, fy_route *route) {
+/* Ends a route that may only have been submitted. Even after a failure, it may be at work on the
+ * caller's memory. */
+static ferry_status conclude(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
+                             fy_point start, ferry_status status) {
+    if (!names_host(to, from)) return status;
+    if (status) fy_timeline_drain(queue->timeline);
+    return status ? status : fy_timeline_wait_since(queue->timeline, start);
+}
+
+static ferry_status pack_on_device(ferry_queue *queue, const fy_operand *to,
+                                   const fy_operand *from) {
+    const fy_operand *host = fy_on_device(to) ? from : to;
     fy_point start = fy_timeline_point(queue->timeline);
 
-    ferry_status status = fy_copy_in_pieces(queue, to, from, lead, route);
-    return status || !names_host(to, from) ? status
-                                           : fy_timeline_wait_since(queue->timeline, start);
+    return conclude(queue, to, from, start, fy_copy_in_pieces(queue, to, from, host, via_device));
+}
+
+static ferry_status with_image(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
+    const fy_operand *image = fy_is_image(to) ? to : from;
+    fy_point start = fy_timeline_point(queue->timeline);
+
+    ferry_status status = fy_image_copy_is_direct(queue, to, from)
+                              ? fy_image_copy(queue, to, from)
+                              : fy_copy_in_pieces(queue, to, from, image, fy_image_copy_via_buffer);
+    return conclude(queue, to, from, start, status);
 }
 
 static ferry_status across_bus(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
@@ -79,12 +96,11 @@ static ferry_status across_bus(ferry_queue *queue, const fy_operand *to, const f
     if (fy_is_pinned_for(queue, host)) {
         if (fy_crossing_is_direct(&crossing)) return fy_crossing_submit(&crossing, NULL, NULL);
         ferry_array packed = fy_array_packed(host->array);
-        if (fy_same_strides(&host->array, &packed))
-            return in_pieces(queue, to, from, host, via_device);
+        if (fy_same_strides(&host->array, &packed)) return pack_on_device(queue, to, from);
     }
     if (host->block && !queue->borrowed) return fy_copy_aside(queue, to, from, fy_copy);
     if (fy_can_cross(&crossing)) return fy_cross(queue, &crossing);
-    return in_pieces(queue, to, from, host, via_device);
+    return pack_on_device(queue, to, from);
 }
 
 static bool on_other_device(const ferry_queue *queue, const fy_operand *operand) {
@@ -96,11 +112,7 @@ ferry_status fy_copy(ferry_queue *queue, const fy_operand *to, const fy_operand 
     if (!fy_on_device(to) && !fy_on_device(from)) return within_host(queue, to, from);
     if (on_other_device(queue, to) || on_other_device(queue, from))
         return fy_copy_aside(queue, to, from, fy_copy);
-
-    if (fy_is_image(to) || fy_is_image(from)) {
-        if (fy_image_copy_is_direct(to, from)) return fy_image_copy(queue, to, from);
-        return in_pieces(queue, to, from, fy_is_image(to) ? to : from, fy_image_copy_via_buffer);
-    }
+    if (fy_is_image(to) || fy_is_image(from)) return with_image(queue, to, from);
     if (fy_on_device(to) && fy_on_device(from)) return fy_device_copy(queue, to, from);
     return across_bus(queue, to, from);
 }

@@ -70,7 +70,7 @@ void fy_haul_add(fy_haul *haul, fy_load *load, const ferry_array *to, const ferr
     load->layout = fy_layout_of(to, from, FY_TO);
     load->to = to->data;
     load->from = from->data;
-    load->stream = getenv(to->place == FERRY_PLACE_PINNED ? "LAB_NT_UP" : "LAB_NT_DOWN") != NULL;
+    load->stream = to->place != FERRY_PLACE_PINNED || getenv("LAB_NT_UP");
     int64_t pieces = fy_divide_up(load->layout.bytes, PIECE);
     atomic_store(&load->next, 0);
     atomic_store(&load->pieces_left, pieces);

@@ -1,7 +1,7 @@
 /* Drivers move only boxes of whole pixels, and only to and from buffers without gaps. So any other
  * copy goes through a buffer that holds a box around the image's view, and that buffer takes the
- * usual routes. Host memory goes that way too, since staging is several times faster than the
- * driver's own image transfers. */
+ * usual routes. A GPU's transfers of ordinary memory go that way too, since staging is faster
+ * than the driver's own. */
 #include "transfer/image_copy.h"
 
 #include "transfer/layout.h"
@@ -81,16 +81,20 @@ static int64_t lowest_byte(const fy_operand *buffer) {
     return buffer->array.offset + buffer->extent.low;
 }
 
-bool fy_image_copy_is_direct(const fy_operand *to, const fy_operand *from) {
+bool fy_image_copy_is_direct(const ferry_queue *queue, const fy_operand *to,
+                             const fy_operand *from) {
     const fy_operand *image = fy_is_image(to) ? to : from;
     const fy_operand *other = fy_is_image(to) ? from : to;
     const fy_image_form *form = form_of(image);
-    if (!fy_on_device(other)) return false;
+    if (!fy_on_device(other) && !fy_is_pinned_for(queue, other) &&
+        (other->block || !fy_is_host(queue->context->device)))
+        return false;
 
     box own = box_around(image);
     if (!own.exact) return false;
     if (!fy_is_image(other))
-        return fy_same_strides(&own.inside, &other->array) && lowest_byte(other) % form->pixel == 0;
+        return fy_same_strides(&own.inside, &other->array) &&
+               (!fy_on_device(other) || lowest_byte(other) % form->pixel == 0);
 
     box theirs = box_around(other);
     return theirs.exact && fy_buffer_of(image) != fy_buffer_of(other) &&
@@ -113,8 +117,18 @@ static ferry_status write_box(ferry_queue *queue, const fy_operand *image, const
                      0, NULL, NULL);
 }
 
+static char *lowest_address(const fy_operand *host) {
+    return (char *)host->array.data + host->extent.low;
+}
+
 ferry_status fy_image_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
     box own = box_around(fy_is_image(to) ? to : from);
+    if (!fy_on_device(to))
+        return FY_SUBMIT(queue->timeline, EnqueueReadImage, fy_buffer_of(from), CL_FALSE,
+                         own.origin, own.region, 0, 0, lowest_address(to), 0, NULL, NULL);
+    if (!fy_on_device(from))
+        return FY_SUBMIT(queue->timeline, EnqueueWriteImage, fy_buffer_of(to), CL_FALSE, own.origin,
+                         own.region, 0, 0, lowest_address(from), 0, NULL, NULL);
     if (!fy_is_image(to)) return read_box(queue, from, &own, to);
     if (!fy_is_image(from)) return write_box(queue, to, &own, from);
 

@@ -5,7 +5,8 @@
 #include "transfer/copy.h"
 
 /* Whether one command of the driver's does it, which fy_image_copy() then submits. */
-bool fy_image_copy_is_direct(const fy_operand *to, const fy_operand *from);
+bool fy_image_copy_is_direct(const ferry_queue *queue, const fy_operand *to,
+                             const fy_operand *from);
 fy_route fy_image_copy;
 
 /* Any other such copy. */

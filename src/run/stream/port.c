@@ -214,9 +214,10 @@ static ferry_status check_halo(const fy_stream *stream) {
         uint64_t fact = port->role == FY_PORT_FACT ? port->given.as.natural : 0;
         told |= fact == FY_BEFORE || fact == FY_POSITION;
         if (port->role == FY_PORT_ROWS && port->reads && port->writes)
-            return fy_port_blame(stream, port,
-                                 fy_invalid("with a halo, an array is an input or an output, not "
-                                            "both; use FERRY_IN, and FERRY_OUT for other memory"));
+            return fy_port_blame(
+                stream, port,
+                fy_invalid("with a halo, an array is an input or an output, not "
+                           "both; use FERRY_IN and FERRY_OUT, or ferry_view_access"));
     }
     return told
                ? FERRY_OK
