@@ -11,7 +11,7 @@ cli_common cli;
 
 static void print_help(void) {
     printf("%s\n\nusage: ferry %s %s"
-           "  --device DEVICE   an index, gpu, cpu, part of a name, or a PCI address\n"
+           "  --device DEVICE   an index, gpu, cpu, part of a name, a PCI address, or rank\n"
            "  --time            print how long each stage took\n",
            cli.command->summary, cli.command->name, cli.command->usage);
 }

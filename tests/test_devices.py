@@ -70,6 +70,74 @@ def test_a_missing_device_lists_those_present(selector):
     ferry("devices", env={**env, "FERRY_DEVICE": selector}, status=1, says=["FERRY_DEVICE="])
 
 
+# In order of precedence.
+LAUNCHERS = [
+    "OMPI_COMM_WORLD_LOCAL_RANK",
+    "MVP_COMM_WORLD_LOCAL_RANK",
+    "MV2_COMM_WORLD_LOCAL_RANK",
+    "MPI_LOCALRANKID",
+    "SLURM_LOCALID",
+]
+
+
+def node(settings="", **variables):
+    """Four PoCL devices and no others, with only these of the launchers' variables."""
+    env = steered(
+        f"available=0;0.available=1;1.available=1;2.available=1;3.available=1;{settings}",
+        POCL_DEVICES="pthread pthread pthread pthread",
+    )
+    return {**env, **dict.fromkeys(LAUNCHERS), **variables}
+
+
+MIXED = "0.kind=integrated;0.name=Red;1.kind=gpu;1.name=Green;2.name=Red;3.kind=gpu;3.name=Green"
+
+
+@pytest.mark.parametrize(
+    ("settings", "selector", "indexes"),
+    [
+        ("2.units=100000", "rank", [0, 1, 2, 3, 0]),
+        (f"{MIXED};3.units=100000", "rank", [1, 3, 1]),
+        ("1.kind=integrated;2.kind=integrated", "Rank", [1, 2, 1]),
+        (MIXED, "rank:", [1, 3]),
+        (MIXED, "rank:gpu", [1, 3, 1]),
+        (MIXED, "RANK:red", [0, 0]),
+        ("1.kind=gpu", "rank:cpu", [0, 2, 3, 0]),
+        ("kind=gpu;0.name=Green;2.name=Green", "rank:green", [0, 2, 0]),
+        ("extensions=cl_khr_pci_bus_info;pci_bus=1;2.pci_bus=0x3b", "rank:3b:00.0", [2, 2]),
+        ("2.name=Ranker", "ranker", [2, 2]),
+    ],
+)
+def test_rank_deals_out_the_strongest_class(settings, selector, indexes):
+    for place, index in enumerate(indexes):
+        env = node(settings, SLURM_LOCALID=place)
+        assert chosen(env, "--device", selector) == index
+        assert chosen({**env, "FERRY_DEVICE": selector}) == index
+
+
+@pytest.mark.parametrize("position", range(len(LAUNCHERS)), ids=LAUNCHERS)
+def test_rank_takes_the_first_launcher_that_is_set(position):
+    variables = dict.fromkeys(LAUNCHERS[:position], "") | dict.fromkeys(LAUNCHERS[position:], 1)
+    variables[LAUNCHERS[position]] = 14
+    assert chosen(node(**variables), "--device", "rank") == 2
+
+
+def test_rank_without_a_launcher_is_the_first_place():
+    assert chosen(node("2.units=100000"), "--device", "rank") == 0
+
+
+@pytest.mark.parametrize("value", ["-1", "two", "1x", " 1", "1.0", "9" * 20])
+def test_a_malformed_place_is_named(value):
+    env = node(MPI_LOCALRANKID=value, SLURM_LOCALID=1)
+    ferry("--device", "rank", "devices", env=env, status=1, says=[f'MPI_LOCALRANKID is "{value}"'])
+    assert chosen(env, "--device", "3") == 3
+
+
+@pytest.mark.parametrize("selector", ["rank:gpu", "rank:rank"])
+def test_rank_without_a_match_lists_the_devices(selector):
+    env = node("0.name=Alpha")
+    ferry("--device", selector, "devices", env=env, status=1, says=[f'"{selector}"', "0: Alpha"])
+
+
 def test_broken_and_empty_platforms_are_skipped():
     assert names(steered("platforms=bad")) == names(steered(""))
 

@@ -53,7 +53,13 @@ ferry_status ferry_device_at(size_t index, const ferry_device **device);
  *   - its PCI address: "3b:00.0" or "0000:3b:00.0";
  *   - part of its name, vendor or platform, in either case: "h100".
  * The strongest match wins. NULL or "" stands for FERRY_DEVICE or, where that is unset, for the
- * strongest GPU, else a CPU. Without a match, the error lists the devices present. */
+ * strongest GPU, else a CPU. Without a match, the error lists the devices present.
+ *
+ * "rank" gives the processes of an MPI job a device each. It takes the strongest class of devices
+ * (discrete GPUs, else integrated ones, else CPUs) in index order, and picks by the process's place
+ * on its node, modulo their number. "rank:nvidia" does the same among another selector's matches.
+ * The place comes from the environment that Open MPI, MVAPICH, MPICH or Slurm sets, and is 0 with
+ * none of them. */
 ferry_status ferry_device_find(const char *selector, const ferry_device **device);
 
 /* Whether the device lists exactly this extension, as "cl_khr_fp64". */

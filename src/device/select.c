@@ -1,6 +1,7 @@
 /* Choosing a device. */
 #include "base/settings.h"
 #include "device/device.h"
+#include "device/launcher.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,13 +13,13 @@ static const char *kind_name(ferry_device_kind kind) {
 
 /* Compute units mean different things to different vendors, so a GPU with its own memory outranks
  * an integrated one whatever their counts. */
-static int rank(const ferry_device *device) {
+static int class_of(const ferry_device *device) {
     if (device->kind == FERRY_DEVICE_GPU) return device->unified_memory ? 2 : 3;
     return device->kind == FERRY_DEVICE_CPU;
 }
 
 static bool stronger(const ferry_device *a, const ferry_device *b) {
-    if (rank(a) != rank(b)) return rank(a) > rank(b);
+    if (class_of(a) != class_of(b)) return class_of(a) > class_of(b);
     return (uint64_t)a->compute_units * a->clock_mhz > (uint64_t)b->compute_units * b->clock_mhz;
 }
 
@@ -41,6 +42,7 @@ static int64_t pci_number(const char *text) {
 }
 
 static bool matches(const ferry_device *device, const char *selector) {
+    if (!selector || !*selector) return true;
     if (!selector[strspn(selector, "0123456789")]) {
         /* "4090" is no index on any machine, and is part of a name. */
         if (strlen(selector) < 3) return strtoul(selector, NULL, 10) == device->index;
@@ -55,6 +57,34 @@ static bool matches(const ferry_device *device, const char *selector) {
     return fy_contains_folded(device->name, selector) ||
            fy_contains_folded(device->vendor, selector) ||
            fy_contains_folded(device->platform, selector);
+}
+
+/* What follows "rank:", or "" for "rank" alone. NULL for any other selector. */
+static const char *after_rank(const char *selector) {
+    if (!selector) return NULL;
+    if (fy_equals_folded(selector, "rank")) return "";
+    return fy_equals_folded(fy_phrase_of("%.5s", selector).text, "rank:") ? selector + 5 : NULL;
+}
+
+static bool is_peer(const ferry_device *device, const ferry_device *best, const char *selector) {
+    return class_of(device) == class_of(best) && matches(device, selector);
+}
+
+/* Deals the matches of the best one's class to the node's processes, in index order. */
+static ferry_status deal(const fy_device *devices, size_t count, const char *selector,
+                         const ferry_device *best, const ferry_device **device) {
+    int64_t place = 0;
+    int64_t peers = 0;
+
+    ferry_status status = fy_place_on_node(&place);
+    if (status) return status;
+    for (size_t i = 0; i < count; i++)
+        peers += is_peer(&devices[i].about, best, selector);
+    for (size_t i = 0, turn = 0; i < count; i++) {
+        if (!is_peer(&devices[i].about, best, selector)) continue;
+        if ((int64_t)turn++ == place % peers) *device = &devices[i].about;
+    }
+    return FERRY_OK;
 }
 
 static ferry_status not_found(const char *wanted, const fy_device *devices, size_t count) {
@@ -81,14 +111,19 @@ ferry_status ferry_device_find(const char *selector, const ferry_device **device
 
     bool given = selector && *selector;
     if (!given) selector = fy_environment("FERRY_DEVICE");
+    const char *among = after_rank(selector);
+    const ferry_device *best = NULL;
     for (size_t i = 0; i < count; i++) {
         const ferry_device *candidate = &devices[i].about;
-        if (selector && !matches(candidate, selector)) continue;
-        if (!*device || stronger(candidate, *device)) *device = candidate;
+        if (!matches(candidate, among ? among : selector)) continue;
+        if (!best || stronger(candidate, best)) best = candidate;
     }
-    if (*device) return FERRY_OK;
-    return not_found(fy_phrase_of("%s\"%s\"", given ? "" : "FERRY_DEVICE=", selector).text, devices,
-                     count);
+    if (!best)
+        return not_found(fy_phrase_of("%s\"%s\"", given ? "" : "FERRY_DEVICE=", selector).text,
+                         devices, count);
+    if (among) return deal(devices, count, among, best, device);
+    *device = best;
+    return FERRY_OK;
 }
 
 ferry_status ferry_device_at(size_t index, const ferry_device **device) {
