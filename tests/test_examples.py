@@ -1,0 +1,104 @@
+"""The example programs, each against NumPy."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import BUILD, environment, steered
+
+TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
+
+
+def unavailable(name, reason):
+    """A bundle takes its machine as it is. Anywhere else, the scripts install what is needed."""
+    give_up = pytest.skip if os.environ.get("FERRY_TEST_BUNDLE") else pytest.fail
+    give_up(f"example_{name} cannot run: {reason}")
+
+
+def example(name):
+    program = BUILD / "bin" / f"example_{name}"
+    assert program.exists(), f"{program.name} was not built; scripts/test installs what it needs"
+    libraries = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
+    if missing := re.findall(r"(\S+) => not found", libraries):
+        unavailable(name, f"no {', '.join(missing)}")
+    return program
+
+
+def run(*command, status=0, says="", env=None, **options):
+    """Gives the command's output, having checked its messages and, unless that is None, status."""
+    done = subprocess.run(
+        list(map(str, command)),
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        env=environment(env),
+        timeout=200,
+        check=False,
+    )
+    assert status in (None, done.returncode), done.stderr.decode()
+    assert says in done.stderr.decode()
+    return done
+
+
+# Open MPI 4 and 5 on one machine: as root, with more ranks than cores, over shared memory.
+LOCAL_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": 1,
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_mpi_yield_when_idle": 1,
+}
+
+
+def heat(ranks, *arguments, env=TWO_DEVICES, **options):
+    program = example("heat_mpi")
+    if not shutil.which("mpirun"):
+        unavailable("heat_mpi", "no mpirun")
+    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks]
+    env = {**LOCAL_MPI, **env}
+    return run(*launcher, program, *arguments, env=env, stdin=subprocess.DEVNULL, **options)
+
+
+@pytest.mark.parametrize(("rows", "columns", "steps"), [(67, 45, 101), (3, 3000, 4)])
+def test_heat_is_the_same_on_any_number_of_ranks(rows, columns, steps):
+    y, x = np.indices((rows, columns))
+    plate = np.where((x // 8 + y // 8) % 2, 100.0, 20.0)
+    for _ in range(steps):
+        edged = np.pad(plate, 1)
+        around = edged[:-2, 1:-1] + edged[2:, 1:-1] + edged[1:-1, :-2] + edged[1:-1, 2:]
+        plate += (around - 4 * plate) / 8
+
+    for ranks in (1, 2, 3):
+        heat(ranks, rows, columns, steps, f"{ranks}.f32")
+        assert Path(f"{ranks}.f32").read_bytes() == Path("1.f32").read_bytes()
+
+    # A step only adds positive terms, with exact weights, so its four roundings cost at most
+    # 4 * 2^-24 of the result. Later steps average those relative errors, and never enlarge them.
+    result = np.fromfile("1.f32", np.float32).reshape(rows, columns)
+    np.testing.assert_allclose(result, plate, rtol=(1 + 2.0**-24) ** (4 * steps) - 1)
+
+
+def test_heat_gives_each_rank_its_own_gpu():
+    gpus = steered("available=0;0.available=1;1.available=1;kind=gpu", SLURM_LOCALID=0)
+    said = heat(3, 20, 30, 9, "three.f32", env=gpus).stdout.decode()
+    places = re.findall(r"rank (\d): (\d) rows on device (\d)", said)
+    assert sorted(places) == [("0", "7", "0"), ("1", "7", "1"), ("2", "6", "0")]
+    heat(1, 20, 30, 9, "one.f32", env=gpus)
+    assert Path("three.f32").read_bytes() == Path("one.f32").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((1, 5, 5, "out"), "more ranks than rows"),
+        ((5, "5x", 5, "out"), "from 1 to 40000"),
+        ((5, 5, 5, "absent/out"), "cannot be opened"),
+    ],
+)
+def test_heat_stops_every_rank_on_a_failure(arguments, message):
+    heat(2, *arguments, status=1, says=message)
