@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD, environment, steered
+from conftest import BUILD, environment, ferry_json, steered
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 
@@ -40,6 +40,48 @@ def run(*command, status=0, says="", env=None, **options):
     assert status in (None, done.returncode), done.stderr.decode()
     assert says in done.stderr.decode()
     return done
+
+
+@pytest.mark.parametrize("count", [0, 1, 6, 1000, 12_000_017])
+def test_stream_smooths_a_pipe(count):
+    samples = np.random.default_rng(count).integers(-(2**15), 2**15, count, dtype=np.int16)
+    running = np.concatenate([[0], np.cumsum(samples, dtype=np.int64)])
+    first = np.maximum(np.arange(count) - 4, 0)
+    end = np.minimum(np.arange(count) + 5, count)
+    means = np.trunc((running[end] - running[first]) / (end - first))
+
+    # The longest input and its output do not fit under the limit, so they take several chunks.
+    done = run(example("stream"), input=samples.tobytes(), env={"FERRY_MEMORY_LIMIT": "32M"})
+    assert np.array_equal(np.frombuffer(done.stdout, np.int16), means)
+
+
+def test_stream_reports_failures():
+    assert run(example("stream"), input=bytes(7), status=1).stderr
+    with open("/dev/full", "wb") as full:
+        run(example("stream"), input=bytes(8), stdout=full, status=1, says="standard output")
+    with open("write-only", "wb") as unreadable:
+        run(example("stream"), stdin=unreadable, status=1, says="standard input")
+
+
+@pytest.mark.parametrize("default_is", ["unused", "producer", "consumer"])
+def test_two_devices(default_is):
+    i = np.arange(2**20, dtype=np.uint32)
+    totals = np.zeros_like(i)
+    for number in range(8):
+        totals = 31 * totals + (i + number) * (i ^ np.uint32(2654435761))
+    bits = np.unpackbits(totals.view(np.uint8)).reshape(-1, 32).sum(axis=1)
+    handed, streamed = (((i + 1).astype(np.uint64) * each).sum() for each in (totals, bits))
+
+    devices = ferry_json("devices", env=TWO_DEVICES)["devices"]
+    default = next(each["index"] for each in devices if each["selected"])
+    other = 0 if default else 1
+    selectors = {"unused": [], "producer": [default, other], "consumer": [other, default]}
+    done = run(example("two_devices"), *selectors[default_is], env=TWO_DEVICES)
+    assert done.stdout.decode() == f"handed over: {handed}\nstreamed: {streamed}\n"
+
+
+def test_two_devices_names_a_missing_one():
+    run(example("two_devices"), 0, "absent", status=1, says='no device matches "absent"')
 
 
 # Open MPI 4 and 5 on one machine: as root, with more ranks than cores, over shared memory.
