@@ -57,3 +57,10 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${suite} COMMAND ${FERRY_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT FERRY_TEST_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+ferry_need(FERRY_OPENCL_LOADER LIBRARY OpenCL ocl-icd-opencl-dev)
+ferry_need(FERRY_CLBLAST_LIBRARY LIBRARY clblast libclblast-dev)
+target_link_libraries(test_clblast PRIVATE ${FERRY_CLBLAST_LIBRARY} ${FERRY_OPENCL_LOADER})
+# Only a GPU's rows are padded. Running second, this finds CLBlast's kernels in PoCL's cache.
+add_test(NAME test_clblast_discrete COMMAND test_clblast --discrete)
+set_tests_properties(test_clblast_discrete PROPERTIES LABELS library DEPENDS test_clblast)
