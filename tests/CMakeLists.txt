@@ -64,3 +64,11 @@ target_link_libraries(test_clblast PRIVATE ${FERRY_CLBLAST_LIBRARY} ${FERRY_OPEN
 # Only a GPU's rows are padded. Running second, this finds CLBlast's kernels in PoCL's cache.
 add_test(NAME test_clblast_discrete COMMAND test_clblast --discrete)
 set_tests_properties(test_clblast_discrete PROPERTIES LABELS library DEPENDS test_clblast)
+
+if(TARGET example_opengl)
+  find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+  add_library(gl_sharing MODULE driver/gl_sharing.c)
+  target_compile_definitions(gl_sharing PRIVATE _GNU_SOURCE)
+  target_link_libraries(gl_sharing PRIVATE
+    ${FERRY_OPENCL_LOADER} OpenGL::OpenGL OpenGL::EGL ${CMAKE_DL_LIBS})
+endif()

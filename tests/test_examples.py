@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import BUILD, environment, ferry_json, steered
+from PIL import Image
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 
@@ -144,3 +145,55 @@ def test_heat_gives_each_rank_its_own_gpu():
 )
 def test_heat_stops_every_rank_on_a_failure(arguments, message):
     heat(2, *arguments, status=1, says=message)
+
+
+def draw(env=None):
+    """Runs the OpenGL example, checks every pixel, and gives its path and its messages."""
+    done = run(example("opengl"), "frame.ppm", env=env, status=None)
+    messages = done.stderr.decode()
+    if "no EGL device" in messages:
+        unavailable("opengl", "no EGL device offers OpenGL 3.3")
+    assert done.returncode == 0, messages
+
+    y, x = np.indices((200, 320))
+    picture = (np.dstack([x ^ y, y, (x * x + y * y) // 64]) % 256)[::-1]
+    frame = np.asarray(Image.open("frame.ppm"))
+    assert np.array_equal(frame, picture.repeat(2, axis=0).repeat(2, axis=1))
+    return done.stdout.decode().split(":")[0], messages
+
+
+def claims_sharing(**others):
+    return steered("0.extensions=cl_khr_gl_sharing", FERRY_DEVICE=0, **others)
+
+
+MOCK_SHARING = BUILD / "lib" / "libgl_sharing.so"
+
+
+def test_opengl_on_the_default_device():
+    device = next(each for each in ferry_json("devices")["devices"] if each["selected"])
+    path, _ = draw()
+    assert path == "copied" or "cl_khr_gl_sharing" in device["extensions"]
+
+
+def test_opengl_copies_without_the_extension():
+    env = steered("0.extensions=cl_khr_fp64", FERRY_DEVICE=0, LD_PRELOAD=MOCK_SHARING)
+    assert draw(env)[0] == "copied"
+
+
+def test_opengl_shares_with_the_extension():
+    assert draw(claims_sharing(LD_PRELOAD=MOCK_SHARING))[0] == "shared"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "clCreateContext",
+        "clCreateFromGLBuffer",
+        "clEnqueueAcquireGLObjects",
+        "clEnqueueReleaseGLObjects",
+    ],
+)
+def test_opengl_copies_when_sharing_fails(call):
+    path, messages = draw(claims_sharing(LD_PRELOAD=MOCK_SHARING, TEST_SHARING_FAILS=call))
+    assert path == "copied"
+    assert f"{call} failed" in messages
