@@ -29,7 +29,8 @@ target_include_directories(support SYSTEM PUBLIC ${FERRY_CMOCKA_INCLUDE})
 target_link_libraries(support PUBLIC ferry ${FERRY_CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # These take other routes on a device with its own memory.
-set(discrete_suites test_arguments test_copy test_faults test_memory test_queues)
+set(discrete_suites test_arguments test_copy test_faults test_images test_locks test_memory test_opencl
+  test_queues test_records test_signals test_stream)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS suites)
@@ -61,6 +62,7 @@ endforeach()
 ferry_need(FERRY_OPENCL_LOADER LIBRARY OpenCL ocl-icd-opencl-dev)
 ferry_need(FERRY_CLBLAST_LIBRARY LIBRARY clblast libclblast-dev)
 target_link_libraries(test_clblast PRIVATE ${FERRY_CLBLAST_LIBRARY} ${FERRY_OPENCL_LOADER})
+target_link_libraries(test_opencl PRIVATE ${FERRY_OPENCL_LOADER})
 # Only a GPU's rows are padded. Running second, this finds CLBlast's kernels in PoCL's cache.
 add_test(NAME test_clblast_discrete COMMAND test_clblast --discrete)
 set_tests_properties(test_clblast_discrete PROPERTIES LABELS library DEPENDS test_clblast)

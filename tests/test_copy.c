@@ -4,33 +4,68 @@
 
 typedef struct store {
     ferry_queue *owner;
+    ferry_array owned;
     ferry_array bytes;
     uint8_t *model;
-    uint8_t *memory; /* if it is ordinary host memory */
+    uint8_t *memory; /* if it is the test's own memory */
     int64_t size;
 } store;
 
-static store make_store(ferry_queue *owner, ferry_place place, ferry_access access, int64_t size) {
-    store made = {.owner = owner, .model = malloc((size_t)size), .size = size};
-    ferry_alloc_options options = FERRY_INIT(ferry_alloc_options, .place = place, .access = access);
+enum { PINNED_IN_PLACE = 100 };
 
-    random_bytes(made.model, (size_t)size);
-    if (place == FERRY_PLACE_HOST) {
-        made.memory = malloc((size_t)size);
-        made.bytes = FERRY_HOST(made.memory, size);
-    } else {
-        OK(ferry_alloc(owner, FERRY_U8, FERRY_SHAPE(size), &options, &made.bytes));
-    }
-    if (made.bytes.data) memcpy(made.bytes.data, made.model, (size_t)size);
-    else OK(ferry_copy(owner, made.bytes, FERRY_IN(made.model, size)));
+static store filled(store made) {
+    made.model = malloc((size_t)made.size);
+    random_bytes(made.model, (size_t)made.size);
+    if (made.bytes.data) memcpy(made.bytes.data, made.model, (size_t)made.size);
+    else OK(ferry_copy(made.owner, made.bytes, FERRY_IN(made.model, made.size)));
     return made;
 }
 
+static store make_store(ferry_queue *owner, int place, ferry_access access, int64_t size) {
+    ferry_alloc_options options = FERRY_INIT(ferry_alloc_options, .place = place, .access = access);
+    store made = {.owner = owner, .size = size};
+
+    if (place == FERRY_PLACE_HOST || place == PINNED_IN_PLACE) {
+        made.memory = malloc((size_t)size);
+        made.bytes = FERRY_HOST(made.memory, size);
+        if (place == PINNED_IN_PLACE) OK(ferry_pin(owner, made.bytes, &made.owned));
+    } else {
+        OK(ferry_alloc(owner, FERRY_U8, FERRY_SHAPE(size), &options, &made.owned));
+    }
+    if (made.owned.place) made.bytes = made.owned;
+    return filled(made);
+}
+
+/* The last axis of `shape` is the channels. */
+static store make_image(ferry_queue *owner, ferry_type type, ferry_shape shape,
+                        ferry_access access) {
+    ferry_alloc_options options =
+        FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_IMAGE, .access = access,
+                   .channels = (uint32_t)shape.lengths[shape.ndim - 1]);
+    store made = {.owner = owner};
+
+    OK(ferry_alloc(owner, type, shape, &options, &made.owned));
+    made.bytes = ferry_view_as(ferry_view_reshape(made.owned, FERRY_SHAPE(-1)), FERRY_U8);
+    made.size = made.bytes.shape[0];
+    return filled(made);
+}
+
+static ferry_access random_access(void) {
+    return random_below(2) ? 0 : (ferry_access)random_below(3);
+}
+
 static store random_store(ferry_queue *owner, int64_t size) {
-    ferry_place place =
-        (const ferry_place[]){FERRY_PLACE_HOST, FERRY_PLACE_PINNED, FERRY_PLACE_DEVICE,
-                              FERRY_PLACE_DEVICE}[random_below(4)];
-    return make_store(owner, place, random_below(2) ? 0 : (ferry_access)random_below(3), size);
+    static const int places[] = {FERRY_PLACE_HOST,   FERRY_PLACE_HOST,   FERRY_PLACE_PINNED,
+                                 PINNED_IN_PLACE,    FERRY_PLACE_DEVICE, FERRY_PLACE_DEVICE,
+                                 FERRY_PLACE_DEVICE, FERRY_PLACE_IMAGE,  FERRY_PLACE_IMAGE};
+    int place = places[random_below(LENGTH(places))];
+    if (place != FERRY_PLACE_IMAGE) return make_store(owner, place, random_access(), size);
+
+    int64_t pixels = size / 16 + 1;
+    int64_t width = 8 + random_below(9);
+    ferry_shape shapes[] = {FERRY_SHAPE(pixels, 4), FERRY_SHAPE(pixels / width + 1, width, 4),
+                            FERRY_SHAPE(pixels / width / 3 + 2, 3, width, 4)};
+    return make_image(owner, FERRY_U32, shapes[random_below(3)], random_access());
 }
 
 static void check_and_free(store *each) {
@@ -40,7 +75,7 @@ static void check_and_free(store *each) {
     if (each->bytes.data) memcpy(actual, each->bytes.data, (size_t)each->size);
     else OK(ferry_copy(each->owner, FERRY_OUT(actual, each->size), each->bytes));
     assert_true(!memcmp(actual, each->model, (size_t)each->size));
-    if (!each->memory) OK(ferry_free(&each->bytes));
+    OK(ferry_free(&each->owned));
     free(each->memory);
     free(each->model);
     free(actual);
@@ -62,6 +97,11 @@ static void copy_both(const store *to, ferry_array destination, const store *fro
     for (int64_t i = 0; i < count; i++)
         memcpy(in_model(to, &destination, i), read_first + (size_t)i * item, item);
     free(read_first);
+
+    /* With work in the queue, a copy that needs the host goes as an errand. */
+    ferry_event *busy = NULL;
+    if (random_below(2)) OK(ferry_event_record(q, &busy));
+    ferry_event_release(busy);
     OK(ferry_copy(q, destination, source));
 }
 
@@ -78,7 +118,7 @@ static int64_t room_for(ferry_type type) {
 /* Now and then at an address that is odd for its type. */
 static ferry_array typed_view(const store *each, ferry_type type, ferry_shape shape) {
     int64_t skew = random_below(4) ? 0 : random_below(8);
-    ferry_array base = ferry_view_slice(each->bytes, 0, skew, each->size - 8 + skew);
+    ferry_array base = ferry_view_slice(each->bytes, 0, skew, room_for(type) - 8 + skew);
     return random_view(ferry_view_as(base, type), shape);
 }
 
@@ -107,7 +147,114 @@ CASE(random_copies_match_the_model) {
 CASE(random_copies_between_devices_match_the_model) {
     ferry_queue *other = open_other_device();
     seed_random(4);
-    random_copies(other, 200);
+    random_copies(other, 400);
+    ferry_queue_release(other);
+}
+
+/* A box inside a store of the same axes, which is an image or else has any pitches. */
+static ferry_array random_box(ferry_queue *owner, ferry_place place, ferry_type type,
+                              ferry_shape box, store *made) {
+    ferry_shape outer = box;
+    int64_t size = (int64_t)ferry_type_size(type);
+
+    for (int i = 0; i < box.ndim; i++) {
+        if (i < box.ndim - 1)
+            outer.lengths[i] += random_below(2) * random_below(5) + (i == 0 && box.ndim == 4);
+        size *= outer.lengths[i];
+    }
+    *made = place == FERRY_PLACE_IMAGE ? make_image(owner, type, outer, random_access())
+                                       : make_store(owner, place, random_access(), size);
+
+    ferry_array view = ferry_view_reshape(ferry_view_as(made->bytes, type), outer);
+    for (int i = 0; i < box.ndim; i++) {
+        int64_t start = random_below(outer.lengths[i] - box.lengths[i] + 1);
+        view = ferry_view_slice(view, i, start, start + box.lengths[i]);
+        if (!random_below(12)) view = ferry_view_step(view, i, -1);
+    }
+    return view;
+}
+
+static void random_boxes(ferry_queue *other, int trials) {
+    static const ferry_type types[] = {FERRY_U8, FERRY_I16, FERRY_F16, FERRY_F32};
+
+    for (int trial = 0; trial < trials; trial++) {
+        ferry_type type = types[random_below(LENGTH(types))];
+        ferry_shape box = {.ndim = 2 + random_below(3)};
+        store to;
+        store from;
+
+        for (int i = 0; i < box.ndim - 1; i++)
+            box.lengths[i] = 1 + random_below(i == box.ndim - 2 ? 40 : 6);
+        box.lengths[box.ndim - 1] = 4;
+        ferry_array destination =
+            random_box(random_below(2) ? q : other, 1 + trial % 4, type, box, &to);
+        ferry_array source =
+            random_box(random_below(2) ? q : other, 1 + trial / 4 % 4, type, box, &from);
+        copy_both(&to, destination, &from, source);
+        check_and_free(&to);
+        check_and_free(&from);
+    }
+}
+
+CASE(boxes_match_the_model_for_all_sixteen_pairs) {
+    seed_random(8);
+    random_boxes(q, 16 * 60);
+
+    ferry_queue *other = open_other_device();
+    random_boxes(other, 16 * 20);
+    ferry_queue_release(other);
+}
+
+/* Rows narrower and wider than a staging piece, in slices or not, that end where the store does. */
+CASE(large_boxes_match_the_model) {
+    static const int64_t boxes[][3] = {
+        {1, 2301, 16000}, {7, 333, 1000}, {3, 5, 300001}, {2, 40000, 72}};
+    ferry_queue *other = open_other_device();
+
+    seed_random(9);
+    for (int trial = 0; trial < 24; trial++) {
+        const int64_t *box = boxes[trial % 4];
+        int place =
+            (const int[]){FERRY_PLACE_HOST, FERRY_PLACE_PINNED, FERRY_PLACE_DEVICE}[trial / 8];
+        ferry_type row = FERRY_OPAQUE(box[2]);
+        int64_t strides[2][2] = {{(box[1] + 2) * (box[2] + 40), box[2] + 40},
+                                 {box[1] * (box[2] + trial % 3), box[2] + trial % 3}};
+        ferry_array views[2];
+        store stores[2];
+
+        for (int i = 0; i < 2; i++) {
+            int64_t span = (box[0] - 1) * strides[i][0] + (box[1] - 1) * strides[i][1] + box[2];
+            stores[i] = make_store(i && place == FERRY_PLACE_DEVICE ? other : q,
+                                   i ? place : FERRY_PLACE_DEVICE, 0, span + 256 - span % 256);
+            views[i] = ferry_view_slice(stores[i].bytes, 0, stores[i].size - span, stores[i].size);
+            views[i].type = row;
+            views[i].ndim = 2;
+            memcpy(views[i].shape, box, 2 * sizeof *box);
+            memcpy(views[i].strides, strides[i], sizeof strides[i]);
+        }
+        int to = trial / 4 % 2;
+        copy_both(&stores[to], views[to], &stores[!to], views[!to]);
+        check_and_free(&stores[0]);
+        check_and_free(&stores[1]);
+    }
+    ferry_queue_release(other);
+}
+
+CASE(long_copies_between_devices_arrive_whole) {
+    ferry_queue *other = open_other_device();
+    const int64_t size = 75 * MIB + 123;
+
+    seed_random(10);
+    for (int outward = 0; outward < 2; outward++) {
+        store to = make_store(outward ? other : q, FERRY_PLACE_DEVICE, 0, size + 20);
+        store from = make_store(outward ? q : other, FERRY_PLACE_DEVICE, 0, size);
+
+        OK(ferry_copy(q, ferry_view_slice(to.bytes, 0, 9, size + 9), from.bytes));
+        memcpy(to.model + 9, from.model, (size_t)size);
+        OK(ferry_free(&from.owned));
+        free(from.model);
+        check_and_free(&to);
+    }
     ferry_queue_release(other);
 }
 
@@ -256,6 +403,9 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(random_copies_match_the_model),
         TEST(random_copies_between_devices_match_the_model),
+        TEST(boxes_match_the_model_for_all_sixteen_pairs),
+        TEST(large_boxes_match_the_model),
+        TEST(long_copies_between_devices_arrive_whole),
         TEST(every_size_arrives_whole),
         TEST(large_strided_copies_match_the_model),
         TEST(eight_axes_are_copied),

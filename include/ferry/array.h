@@ -57,7 +57,7 @@ typedef struct ferry_array {
 
 /* Describes the program's own memory. `strides` are in bytes, or NULL for C order. */
 ferry_array ferry_wrap(const void *data, ferry_type type, ferry_shape shape, const int64_t *strides,
-                       ferry_access access);
+                       ferry_access access) FERRY_UNREAD_(1);
 
 /* FERRY_OK, or why the array cannot be used: it is invalid, or its memory was freed. */
 ferry_status ferry_array_check(ferry_array array);

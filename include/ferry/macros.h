@@ -41,6 +41,13 @@
 #define FERRY_CHECKED_(condition, message, value) (value)
 #endif
 
+/* Without this, GCC warns when an output that is not yet initialized is wrapped. */
+#if defined(__GNUC__) && __GNUC__ >= 11
+#define FERRY_UNREAD_(argument) __attribute__((access(none, argument)))
+#else
+#define FERRY_UNREAD_(argument)
+#endif
+
 #define FERRY_JOIN_(a, b) FERRY_PASTE_(a, b)
 #define FERRY_PASTE_(a, b) a##b
 

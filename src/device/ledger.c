@@ -73,6 +73,12 @@ static fy_failure breach(const fy_timeline *producer, uint64_t failures_before) 
                          "the signal's producer was released before it set that value");
 }
 
+/* A producer's failure shows in its events, which nobody else may be looking at. */
+static void watch(const fy_timeline *producer) {
+    for (ferry_event *event = producer->pending; event; event = event->next)
+        refresh_command(event);
+}
+
 static bool refresh(ferry_event *event) {
     if (event->marker || event->settled) return refresh_command(event);
 
@@ -80,6 +86,7 @@ static bool refresh(ferry_event *event) {
         event->settled = refresh_command(event->target);
         event->failure = event->target->failure;
     } else if (event->timeline) {
+        watch(event->timeline);
         event->failure = breach(event->timeline, event->failures_before);
         event->settled = event->failure.error != CL_SUCCESS;
     }

@@ -28,8 +28,9 @@ typedef struct fy_block {
 
     ferry_array as_allocated; /* what ferry_alloc returned for it last, if that is contiguous */
     struct fy_lease *leases;
-    cl_event handover; /* marks the end of unfinished work from its previous life */
-    size_t holders;    /* its owner, and the calls under way that use it */
+    atomic_bool mapped; /* see transfer/mapping.h */
+    cl_event handover;  /* marks the end of unfinished work from its previous life */
+    size_t holders;     /* its owner, and the calls under way that use it */
     fy_use *uses;
     size_t use_count;
     size_t use_room;

@@ -9,26 +9,26 @@
 /* A CPU device's buffer is ordinary host memory once it is mapped, and the other device's usual
  * crossing takes it from there. Mapping for writing claims the gaps too, so there must be none. */
 
-static bool is_host_buffer(const fy_bank *bank) {
-    return fy_is_host(bank->queue.context->device) && !fy_is_image(&bank->operand);
+static bool claim_host_buffer(const fy_bank *bank) {
+    return fy_is_host(bank->queue.context->device) && fy_claim_mapping(bank->operand.block);
 }
 
 static bool serves_from_host(const fy_bank *to, const fy_bank *from) {
     (void)to;
-    return is_host_buffer(from);
+    return claim_host_buffer(from);
 }
 
 static bool serves_to_host(const fy_bank *to, const fy_bank *from) {
     const fy_extent *extent = &to->operand.extent;
 
     (void)from;
-    return is_host_buffer(to) && extent->high - extent->low == extent->bytes;
+    return extent->high - extent->low == extent->bytes && claim_host_buffer(to);
 }
 
 static ferry_status through_mapping(fy_bank *mapped, fy_bank *other, ferry_access access) {
     ferry_array view;
 
-    ferry_status status = fy_map(&mapped->queue, &mapped->operand, access, &view);
+    ferry_status status = fy_map(mapped->queue.timeline, &mapped->operand, access, &view);
     if (status) return status;
 
     fy_operand host = fy_operand_of_host(view);
@@ -36,7 +36,7 @@ static ferry_status through_mapping(fy_bank *mapped, fy_bank *other, ferry_acces
     if (!status)
         status = access == FERRY_READ_ONLY ? fy_copy(&other->queue, &other->operand, &host)
                                            : fy_copy(&other->queue, &host, &other->operand);
-    ferry_status unmapped = fy_unmap(&mapped->queue, &mapped->operand, &view);
+    ferry_status unmapped = fy_unmap(mapped->queue.timeline, &mapped->operand, &view);
     return unmapped ? unmapped : status;
 }
 

@@ -12,6 +12,7 @@ typedef struct fy_bank {
 
 /* A way across. To add a vendor's direct route, put one ahead of the others in bridge.c. */
 typedef struct fy_bridge_route {
+    /* `copy` is called if it says yes, so it may claim what that needs. */
     bool (*serves)(const fy_bank *to, const fy_bank *from);
     /* It may leave work in the two queues, which the caller waits for. */
     ferry_status (*copy)(fy_bank *to, fy_bank *from);

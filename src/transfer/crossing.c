@@ -1,6 +1,7 @@
 #include "transfer/crossing.h"
 
 #include "transfer/host_copy.h"
+#include "transfer/mapping.h"
 #include "transfer/rectangle.h"
 #include "transfer/staging.h"
 
@@ -28,7 +29,7 @@ void fy_crossing_plan(const ferry_queue *queue, const fy_operand *to, const fy_o
     crossing->device = crossing->layout.ndim ? fy_layout_of(&device->array, &device->array, FY_TO)
                                              : crossing->layout;
     crossing->host = (device == to ? from : to)->array.data;
-    crossing->storage = &device->block->storage;
+    crossing->buffer = device;
     crossing->offset = device->array.offset + crossing->layout.start[device_side(crossing)];
 }
 
@@ -46,8 +47,8 @@ bool fy_can_cross(const fy_crossing *crossing) {
 static fy_commands commands_for(const fy_crossing *crossing, int64_t bytes, cl_event *done) {
     return (fy_commands){
         .timeline = crossing->timeline,
-        .buffer = crossing->storage->buffer,
-        .buffer_size = crossing->storage->size,
+        .buffer = fy_buffer_of(crossing->buffer),
+        .buffer_size = crossing->buffer->block->storage.size,
         .upload = crossing->upload,
         .done = done,
         .left = bytes,
@@ -173,22 +174,19 @@ static ferry_status bounce(const fy_crossing *crossing, fy_depot *depot) {
 /* A CPU device's buffer is host memory, so Ferry's threads can copy straight into it. */
 static ferry_status mapped(const fy_crossing *crossing, fy_depot *depot) {
     fy_timeline *timeline = crossing->timeline;
-    fy_layout layout = crossing->layout;
-    cl_int error = CL_SUCCESS;
+    fy_team *team = fy_depot_team(depot);
+    ferry_array view;
 
-    ferry_status status = fy_timeline_wait(timeline);
+    ferry_status status = fy_map(timeline, crossing->buffer,
+                                 crossing->upload ? FERRY_WRITE_ONLY : FERRY_READ_ONLY, &view);
     if (status) return status;
-    char *memory = fy_cl.EnqueueMapBuffer(
-        timeline->handle, crossing->storage->buffer, CL_TRUE,
-        crossing->upload ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, (size_t)crossing->offset,
-        (size_t)layout.bytes, 0, NULL, NULL, &error);
-    if (error) return fy_check(error, "clEnqueueMapBuffer");
+    status = fy_timeline_wait(timeline);
+    if (!status && crossing->upload)
+        fy_host_copy(team, &crossing->layout, view.data, crossing->host);
+    else if (!status) fy_host_copy(team, &crossing->layout, crossing->host, view.data);
 
-    layout.start[device_side(crossing)] = 0;
-    if (crossing->upload) fy_host_copy(fy_depot_team(depot), &layout, memory, crossing->host);
-    else fy_host_copy(fy_depot_team(depot), &layout, crossing->host, memory);
-    status = FY_SUBMIT(timeline, EnqueueUnmapMemObject, crossing->storage->buffer, memory, 0, NULL,
-                       NULL);
+    ferry_status unmapped = fy_unmap(timeline, crossing->buffer, &view);
+    if (unmapped) return unmapped;
     return status ? status : fy_timeline_wait(timeline);
 }
 
@@ -204,7 +202,12 @@ ferry_status fy_cross(ferry_queue *queue, const fy_crossing *crossing) {
     bool helped = fy_team_size(fy_depot_team(depot)) > 1;
     if (fy_is_host(queue->context->device)) {
         bool plain = contiguous && (bytes < SMALLEST_MAPPED || !helped);
-        return plain || crossing->device.ndim ? direct(crossing) : mapped(crossing, depot);
+        if (plain || crossing->device.ndim) return direct(crossing);
+
+        /* The mapping is not held while earlier work runs. */
+        status = fy_timeline_wait(crossing->timeline);
+        if (status) return status;
+        if (fy_claim_mapping(crossing->buffer->block)) return mapped(crossing, depot);
     }
     if (bytes >= SMALLEST_STAGED && (helped || !contiguous))
         return fy_stage_through(crossing, depot);

@@ -13,7 +13,7 @@ typedef struct fy_crossing {
     fy_layout device; /* the same walk, through the buffer alone */
     bool upload;
     char *host; /* the host array's first element */
-    const fy_storage *storage;
+    const fy_operand *buffer;
     int64_t offset; /* in the buffer, of the walk's first byte */
 } fy_crossing;
 

@@ -56,12 +56,15 @@ static ferry_status fetch(ferry_queue *queue, lock *own, ferry_access access, bo
     ferry_status status = own->lease.writes ? fy_operand_check_writable(device) : FERRY_OK;
     if (status) return status;
 
-    bool mapped = fy_maps_in_place(device);
-    status = mapped ? fy_map(queue, device, access, &own->view) : fetch_copy(queue, own, access);
+    /* Behind a signal, other queues may yet be given work on the buffer, which a mapping forbids.
+     */
+    bool mapped = !fy_ledger_stalls(queue->timeline, UINT64_MAX) && fy_claim_mapping(device->block);
+    status = mapped ? fy_map(queue->timeline, device, access, &own->view)
+                    : fetch_copy(queue, own, access);
     if (status) return status;
     status = fy_event_record(queue->timeline, &own->ready);
     if (!status && wait) status = fy_timeline_wait_since(queue->timeline, start);
-    if (status && mapped) fy_unmap(queue, device, &own->view);
+    if (status && mapped) fy_unmap(queue->timeline, device, &own->view);
     return status;
 }
 
@@ -120,8 +123,12 @@ static ferry_status write_back(ferry_queue *queue, const lock *own) {
                               : fy_ledger_add_wait(queue->timeline, own->ready);
     if (!status) status = fy_operand_enlist(queue, &own->device, &device);
     if (!status) status = fy_operand_enlist(queue, &own->copy, &copy);
-    if (!status && !copy.block) status = fy_unmap(queue, &device, &own->view);
-    if (!status && copy.block && own->lease.writes) status = fy_copy(queue, &device, &copy);
+    if (!own->copy.block) {
+        ferry_status unmapped = fy_unmap(queue->timeline, &own->device, &own->view);
+        if (unmapped) status = unmapped;
+    } else if (!status && own->lease.writes) {
+        status = fy_copy(queue, &device, &copy);
+    }
     fy_operand_close(queue, &copy);
     fy_operand_close(queue, &device);
     return status;

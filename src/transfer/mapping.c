@@ -1,11 +1,17 @@
 #include "transfer/mapping.h"
 
-bool fy_maps_in_place(const fy_operand *operand) {
-    const fy_device *device = operand->block->context->device;
+bool fy_maps_in_place(const fy_block *block) {
+    const fy_device *device = block->context->device;
+    const fy_storage_kind *kind = &block->storage.kind;
 
-    return !fy_is_image(operand) &&
-           (fy_is_host(device) || fy_buffer_has_flag(operand, FY_PERSISTENT_MEMORY_AMD) ||
-            (device->about.unified_memory && fy_buffer_has_flag(operand, CL_MEM_ALLOC_HOST_PTR)));
+    return kind->place == FERRY_PLACE_DEVICE &&
+           (fy_is_host(device) || (kind->flags & FY_PERSISTENT_MEMORY_AMD) ||
+            (device->about.unified_memory && (kind->flags & CL_MEM_ALLOC_HOST_PTR)));
+}
+
+/* The program may have mappings of its own of what was adopted, which has no pool. */
+bool fy_claim_mapping(fy_block *block) {
+    return fy_maps_in_place(block) && block->pool && !atomic_exchange(&block->mapped, true);
 }
 
 ferry_array fy_host_view(const ferry_array *array, void *data, ferry_access access) {
@@ -13,7 +19,7 @@ ferry_array fy_host_view(const ferry_array *array, void *data, ferry_access acce
                       access == FERRY_READ_ONLY ? FERRY_READ_ONLY : FERRY_READ_WRITE);
 }
 
-ferry_status fy_map(ferry_queue *queue, const fy_operand *operand, ferry_access access,
+ferry_status fy_map(fy_timeline *timeline, const fy_operand *operand, ferry_access access,
                     ferry_array *view) {
     const fy_extent *extent = &operand->extent;
     int64_t span = extent->high - extent->low;
@@ -25,19 +31,24 @@ ferry_status fy_map(ferry_queue *queue, const fy_operand *operand, ferry_access 
         return FERRY_OK;
     }
     if (access == FERRY_WRITE_ONLY && span == extent->bytes) flags = CL_MAP_WRITE_INVALIDATE_REGION;
-    char *lowest = fy_cl.EnqueueMapBuffer(queue->timeline->handle, fy_buffer_of(operand), CL_FALSE,
-                                          flags, (size_t)(operand->array.offset + extent->low),
+    char *lowest = fy_cl.EnqueueMapBuffer(timeline->handle, fy_buffer_of(operand), CL_FALSE, flags,
+                                          (size_t)(operand->array.offset + extent->low),
                                           (size_t)span, 0, NULL, NULL, &error);
+    if (error) atomic_store(&operand->block->mapped, false);
     if (error) return fy_check(error, "clEnqueueMapBuffer");
 
     *view = fy_host_view(&operand->array, lowest - extent->low, access);
-    ferry_status status = fy_timeline_submitted(queue->timeline);
-    if (status) fy_unmap(queue, operand, view);
+    ferry_status status = fy_timeline_submitted(timeline);
+    if (status) fy_unmap(timeline, operand, view);
     return status;
 }
 
-ferry_status fy_unmap(ferry_queue *queue, const fy_operand *operand, const ferry_array *view) {
-    if (!operand->extent.count) return FERRY_OK;
-    return FY_SUBMIT(queue->timeline, EnqueueUnmapMemObject, fy_buffer_of(operand),
-                     (char *)view->data + operand->extent.low, 0, NULL, NULL);
+ferry_status fy_unmap(fy_timeline *timeline, const fy_operand *operand, const ferry_array *view) {
+    ferry_status status = FERRY_OK;
+
+    if (operand->extent.count)
+        status = FY_SUBMIT(timeline, EnqueueUnmapMemObject, fy_buffer_of(operand),
+                           (char *)view->data + operand->extent.low, 0, NULL, NULL);
+    atomic_store(&operand->block->mapped, false);
+    return status;
 }

@@ -4,14 +4,20 @@
 
 #include "memory/operand.h"
 
-/* Whether mapping the operand is cheaper than copying it. */
-bool fy_maps_in_place(const fy_operand *operand);
+/* Whether mapping the block is cheaper than copying it. */
+bool fy_maps_in_place(const fy_block *block);
 
-/* Submits a mapping. `view` has the operand's strides, and can be used after a wait. */
-ferry_status fy_map(ferry_queue *queue, const fy_operand *operand, ferry_access access,
+/* Drivers know a mapping by its address alone, and PoCL ends the wrong one of two that share it. So
+ * a block has one at a time, and whoever fails to claim that must copy. */
+bool fy_claim_mapping(fy_block *block);
+
+/* Submits a mapping that was claimed. `view` has the operand's strides, and can be used after a
+ * wait. A failure ends the claim. */
+ferry_status fy_map(fy_timeline *timeline, const fy_operand *operand, ferry_access access,
                     ferry_array *view);
 
-ferry_status fy_unmap(ferry_queue *queue, const fy_operand *operand, const ferry_array *view);
+/* Ends the claim, even if it fails. */
+ferry_status fy_unmap(fy_timeline *timeline, const fy_operand *operand, const ferry_array *view);
 
 /* An array of Ferry's own, as ordinary host memory. */
 ferry_array fy_host_view(const ferry_array *array, void *data, ferry_access access);

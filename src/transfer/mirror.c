@@ -1,6 +1,7 @@
 /* Mirrors. On a CPU device, the host side is a mapping of the device side. Elsewhere it is a pinned
  * array. Each side is lent under a handle of its own, which is closed when the other is asked for.
  */
+#include "base/clock.h"
 #include "device/event.h"
 #include "memory/handle.h"
 #include "transfer/copy.h"
@@ -47,7 +48,7 @@ ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shap
     if (!made) return fy_within(fy_no_host_memory(), __func__);
     fy_mutex_init(&made->lock);
     status = allocate_side(queue, type, shape, FERRY_PLACE_DEVICE, &made->device);
-    if (!status && !fy_maps_in_place(&made->device))
+    if (!status && !fy_maps_in_place(made->device.block))
         status = allocate_side(queue, type, shape, FERRY_PLACE_PINNED, &made->pinned);
     if (status) ferry_mirror_release(made);
     else *mirror = made;
@@ -71,6 +72,20 @@ static ferry_status begin_loan(ferry_mirror *mirror, side wanted) {
     return mirror->loan ? FERRY_OK : fy_no_host_memory();
 }
 
+/* Only a copy that is running can have the mapping, so the wait for it is short. */
+static ferry_status toggle_mapping(fy_timeline *timeline, ferry_mirror *mirror) {
+    ferry_array before = mirror->mapping;
+    ferry_array mapping = {0};
+
+    mirror->mapping = mapping;
+    if (before.place) return fy_unmap(timeline, &mirror->device, &before);
+    for (fy_pacer pacer = {0}; !fy_claim_mapping(mirror->device.block);)
+        fy_pace(&pacer);
+    ferry_status status = fy_map(timeline, &mirror->device, FERRY_READ_WRITE, &mapping);
+    if (!status) mirror->mapping = mapping;
+    return status;
+}
+
 /* Queues whatever makes one side usable: a mapping, an unmapping, a copy or nothing. */
 static ferry_status bring(ferry_queue *queue, ferry_mirror *mirror, side wanted, bool fetch) {
     bool mapped = mirror->mapping.place;
@@ -80,15 +95,9 @@ static ferry_status bring(ferry_queue *queue, ferry_mirror *mirror, side wanted,
     if (mirror->pinned.block ? !fetch : mapped == (wanted == HOST)) return FERRY_OK;
     ferry_status status = fy_operand_enlist(queue, &mirror->device, &device);
     if (!status) status = fy_operand_enlist(queue, &mirror->pinned, &pinned);
-    if (!status && pinned.block) {
-        status =
-            wanted == HOST ? fy_copy(queue, &pinned, &device) : fy_copy(queue, &device, &pinned);
-    } else if (!status) {
-        ferry_array mapping = {0};
-        status = mapped ? fy_unmap(queue, &device, &mirror->mapping)
-                        : fy_map(queue, &device, FERRY_READ_WRITE, &mapping);
-        if (!status) mirror->mapping = mapping;
-    }
+    if (!status && !pinned.block) status = toggle_mapping(queue->timeline, mirror);
+    else if (!status && wanted == HOST) status = fy_copy(queue, &pinned, &device);
+    else if (!status) status = fy_copy(queue, &device, &pinned);
     fy_operand_close(queue, &pinned);
     fy_operand_close(queue, &device);
     if (status || wanted == HOST) return status;
@@ -175,25 +184,23 @@ ferry_status ferry_mirror_device(ferry_queue *queue, ferry_mirror *mirror, ferry
     return fy_within(ask(queue, mirror, DEVICE, access, array), __func__);
 }
 
-/* A buffer must not go back to the pool while it is mapped. */
+/* The mirror has no queue of its own, and the pool must not get a buffer that is still mapped. */
 static void unmap_for_good(const ferry_mirror *mirror) {
     fy_block *block = mirror->device.block;
     cl_command_queue service = block->context->service->handle;
 
-    if (!fy_cl.EnqueueUnmapMemObject(service, block->storage.buffer, mirror->mapping.data, 0, NULL,
-                                     NULL) &&
-        !fy_cl.Finish(service))
-        return;
-    fy_lock(&fy_memory_lock);
-    block->tenure = FY_HANDED_OUT;
-    fy_unlock(&fy_memory_lock);
+    if (mirror->mapping.data)
+        fy_cl.EnqueueUnmapMemObject(service, block->storage.buffer, mirror->mapping.data, 0, NULL,
+                                    NULL);
+    fy_cl.Finish(service);
+    atomic_store(&block->mapped, false);
 }
 
 void ferry_mirror_release(ferry_mirror *mirror) {
     if (!mirror || fy_forked()) return;
 
     end_loan(mirror);
-    if (mirror->mapping.data) unmap_for_good(mirror);
+    if (mirror->mapping.place) unmap_for_good(mirror);
     ferry_event_release(mirror->moved);
     fy_operand_close(NULL, &mirror->pinned);
     fy_operand_close(NULL, &mirror->device);

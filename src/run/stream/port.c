@@ -160,7 +160,7 @@ static bool clashes(const fy_port *writer, const fy_port *other) {
 
 /* Chunks run side by side, so an output may share bytes only with its own rows. */
 static ferry_status check_overlap(const fy_stream *stream, fy_port *port) {
-    if (!fy_port_has_data(port) || !fy_port_is_array(port)) return FERRY_OK;
+    if (!fy_port_has_data(port) || !port->operand.extent.count) return FERRY_OK;
 
     for (fy_port *earlier = stream->ports; earlier < port; earlier++) {
         if (earlier->role != FY_PORT_ROWS || port->role != FY_PORT_ROWS ||
