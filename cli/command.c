@@ -16,12 +16,20 @@ static void print_help(void) {
            cli.command->summary, cli.command->name, cli.command->usage);
 }
 
+static void add_device(const char *selector) {
+    if (cli.device_count == CLI_MOST_DEVICES)
+        exit(cli_misuse("--device can be given at most %d times", CLI_MOST_DEVICES));
+    cli.devices[cli.device_count++] = selector;
+}
+
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options) {
     opterr = 0;
     for (;;) {
         int option = getopt_long(argc, argv, letters, options, NULL);
+        if (option == -1 && cli.device_count > 1 && !cli.shares_work)
+            exit(cli_misuse("give --device once; only `ferry run --stream` uses several"));
         switch (option) {
-        case CLI_DEVICE: cli.device = optarg; break;
+        case CLI_DEVICE: add_device(optarg); break;
         case CLI_TIME: cli.time = true; break;
         case CLI_JSON: cli.json = true; break;
         case 'h': print_help(); exit(CLI_OK);
@@ -73,9 +81,13 @@ void cli_stage(const char *name) {
     start = cli_seconds();
 }
 
-cli_result cli_open(ferry_queue **queue) {
+cli_result cli_open(ferry_queue **queues) {
+    cli_result result = CLI_OK;
+
     cli_stage("open");
-    cli_result result = cli_check(ferry_open(cli.device, queue));
-    if (!result && cli.time) cli_say("device   %s", ferry_queue_device(*queue)->name);
+    for (size_t i = 0; (i == 0 || i < cli.device_count) && !result; i++) {
+        result = cli_check(ferry_open(cli.devices[i], &queues[i]));
+        if (!result && cli.time) cli_say("device   %s", ferry_queue_device(queues[i])->name);
+    }
     return result;
 }

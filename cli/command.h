@@ -16,10 +16,14 @@ typedef struct cli_command {
 
 extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench;
 
+enum { CLI_MOST_DEVICES = 64 };
+
 /* The options of every command. */
 typedef struct cli_common {
     const cli_command *command;
-    const char *device;
+    const char *devices[CLI_MOST_DEVICES]; /* the first is NULL for the default device */
+    size_t device_count;
+    bool shares_work; /* a command sets this among its options, to allow several devices */
     bool time;
     bool json;
 } cli_common;
@@ -61,7 +65,7 @@ double cli_seconds(void);
  * bar. NULL starts none. */
 void cli_stage(const char *name);
 
-/* Opens the device as a stage of its own. */
-cli_result cli_open(ferry_queue **queue);
+/* Opens a queue for each --device, or one on the default device, as a stage of its own. */
+cli_result cli_open(ferry_queue **queues);
 
 #endif

@@ -71,7 +71,7 @@ static cli_result run(int argc, char **argv) {
     if (optind < argc) return cli_misuse("\"%s\" was not expected", argv[optind]);
 
     cli_stage("find");
-    cli_result result = cli_check(ferry_device_find(cli.device, &chosen));
+    cli_result result = cli_check(ferry_device_find(cli.devices[0], &chosen));
     if (!result) result = cli_check(ferry_device_count(&count));
     if (result) return result;
     cli_stage(NULL);

@@ -1,9 +1,11 @@
 #include "command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const cli_command *const commands[] = {&cli_devices, &cli_inspect, &cli_run,
                                               &cli_cache,   &cli_bench,   NULL};
@@ -49,7 +51,20 @@ static cli_result dispatch(int argc, char **argv) {
     return cli.command->run(argc - 1, argv + 1);
 }
 
+/* The next file to be opened would take a closed descriptor's number, and with it the bytes meant
+ * for standard output. A folder holds the place, and can be neither read nor written. */
+static void reserve_standard_descriptors(void) {
+    int descriptor = 0;
+
+    do
+        descriptor = open("/", O_RDONLY);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0) close(descriptor);
+}
+
 int main(int argc, char **argv) {
+    reserve_standard_descriptors();
+
     /* A file size limit then shows as a failed write, which is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
 

@@ -37,20 +37,35 @@ static cli_result refuse_foreign(const input *file) {
     return cli_fail("%s is not a .npy file", file->name);
 }
 
+static size_t text_start(const input *file) {
+    return MAGIC_SIZE + 2 + (file->data[MAGIC_SIZE] == 1 ? 2 : 4);
+}
+
+static size_t text_size(const input *file) {
+    size_t size = 0;
+
+    for (size_t at = text_start(file); at-- > MAGIC_SIZE + 2;)
+        size = size << 8 | (unsigned char)file->data[at];
+    return size;
+}
+
+size_t npy_header_size(const input *file) {
+    bool usable =
+        file->size >= NPY_PREAMBLE && has_magic(file) && text_size(file) <= LARGEST_HEADER;
+    return usable ? text_start(file) + text_size(file) : 0;
+}
+
 static cli_result read_header(const input *file, npy_header *header, size_t *data_start) {
     const unsigned char *bytes = (const unsigned char *)file->data;
 
     if (!has_magic(file)) return refuse_foreign(file);
-    if (file->size < MAGIC_SIZE + 6)
-        return cli_fail("%s is truncated within its header", file->name);
+    if (file->size < NPY_PREAMBLE) return cli_fail("%s is truncated within its header", file->name);
     int major = bytes[MAGIC_SIZE];
     if (major < 1 || major > 3)
         return cli_fail("%s is .npy version %d; Ferry reads versions 1 to 3", file->name, major);
 
-    size_t start = MAGIC_SIZE + 2 + (major == 1 ? 2 : 4);
-    size_t size = 0;
-    for (size_t at = start; at-- > MAGIC_SIZE + 2;)
-        size = size << 8 | bytes[at];
+    size_t start = text_start(file);
+    size_t size = text_size(file);
     if (size > LARGEST_HEADER)
         return cli_fail("%s claims a header of %zu bytes; the limit is 1 MiB", file->name, size);
     if (size > file->size - start) return cli_fail("%s is truncated within its header", file->name);
@@ -102,7 +117,7 @@ static inline void reverse_each(char *data, size_t bytes, size_t size) {
 }
 
 /* A constant size lets the compiler use the processor's byte swap. */
-static void swap_bytes(char *data, size_t bytes, ferry_type type) {
+void npy_swap_bytes(char *data, size_t bytes, ferry_type type) {
     size_t size = ferry_type_size(type);
 
     if (type == FERRY_OPAQUE(size)) return;
@@ -121,25 +136,49 @@ static ferry_array wrap(char *data, ferry_type type, const npy_header *header) {
     return header->fortran_order ? ferry_view_transpose(array) : array;
 }
 
-cli_result npy_read(const char *path, input *file, ferry_array *array) {
+cli_result npy_describe(const input *file, npy_layout *layout) {
     npy_header header = {0};
     ferry_type type = 0;
     size_t start = 0;
 
-    cli_result result = input_open(path, has_magic, file);
-    if (!result) result = read_header(file, &header, &start);
+    cli_result result = read_header(file, &header, &start);
     if (!result) result = find_type(file, header.descr, &type);
     if (result) return result;
 
-    *array = wrap(file->data + start, type, &header);
-    if (ferry_array_check(*array)) return cli_fail("%s: %s", file->name, ferry_last_error());
-    uint64_t bytes = (uint64_t)ferry_array_elements(*array) * ferry_type_size(type);
-    if (bytes > file->size - start)
-        return cli_fail("%s is truncated: its header promises %" PRIu64
-                        " bytes of data, and it has %zu",
-                        file->name, bytes, file->size - start);
+    ferry_array array = wrap(file->data + start, type, &header);
+    if (ferry_array_check(array)) return cli_fail("%s: %s", file->name, ferry_last_error());
 
-    if (header.descr[0] == (HOST_ORDER == '<' ? '>' : '<')) swap_bytes(array->data, bytes, type);
+    int long_axes = 0;
+    for (int axis = 0; axis < array.ndim; axis++)
+        long_axes += array.shape[axis] > 1;
+    uint64_t bytes = (uint64_t)ferry_array_elements(array) * ferry_type_size(type);
+    *layout = (npy_layout){
+        .array = array,
+        .start = start,
+        .bytes = bytes,
+        .transposed = header.fortran_order && bytes && long_axes > 1,
+        .swapped = header.descr[0] == (HOST_ORDER == '<' ? '>' : '<'),
+    };
+    return CLI_OK;
+}
+
+cli_result npy_check_length(const char *name, const npy_layout *layout, uint64_t present) {
+    if (present >= layout->bytes) return CLI_OK;
+    return cli_fail("%s is truncated: its header promises %" PRIu64
+                    " bytes of data, and it has %" PRIu64,
+                    name, layout->bytes, present);
+}
+
+cli_result npy_read(const char *path, input *file, ferry_array *array) {
+    npy_layout layout = {0};
+
+    cli_result result = input_open(path, has_magic, file);
+    if (!result) result = npy_describe(file, &layout);
+    if (!result) result = npy_check_length(file->name, &layout, file->size - layout.start);
+    if (result) return result;
+
+    *array = layout.array;
+    if (layout.swapped) npy_swap_bytes(array->data, layout.bytes, array->type);
     return CLI_OK;
 }
 
@@ -151,13 +190,13 @@ cli_result npy_check_name(const char *path) {
     return cli_misuse("cannot write %s: Ferry writes .npy files, not %s", path, extension);
 }
 
-cli_result npy_write(output *file, ferry_array array) {
+cli_result npy_write_header(output *file, ferry_type type, ferry_shape shape) {
     enum { START = MAGIC_SIZE + 4 };
     char header[3 * DATA_ALIGNMENT];
-    size_t item = ferry_type_size(array.type);
+    size_t item = ferry_type_size(type);
     size_t known = 0;
 
-    while (types[known].code && types[known].type != array.type)
+    while (types[known].code && types[known].type != type)
         known++;
     int size = START;
     if (types[known].code)
@@ -165,8 +204,8 @@ cli_result npy_write(output *file, ferry_array array) {
                         types[known].code);
     else size += sprintf(header + size, "{'descr': '|V%zu'", item);
     size += sprintf(header + size, ", 'fortran_order': False, 'shape': (");
-    for (int axis = 0; axis < array.ndim; axis++)
-        size += sprintf(header + size, "%" PRId64 ", ", array.shape[axis]);
+    for (int axis = 0; axis < shape.ndim; axis++)
+        size += sprintf(header + size, "%" PRId64 ", ", shape.lengths[axis]);
     size += sprintf(header + size, "), }");
     while ((size + 1) % DATA_ALIGNMENT)
         header[size++] = ' ';
@@ -177,7 +216,12 @@ cli_result npy_write(output *file, ferry_array array) {
     memcpy(header, magic, MAGIC_SIZE);
     memcpy(header + MAGIC_SIZE, version_and_size, sizeof version_and_size);
 
-    cli_result result = output_write(file, header, (size_t)size);
-    return result ? result
-                  : output_write(file, array.data, (size_t)ferry_array_elements(array) * item);
+    return output_write(file, header, (size_t)size);
+}
+
+cli_result npy_write(output *file, ferry_array array) {
+    size_t bytes = (size_t)ferry_array_elements(array) * ferry_type_size(array.type);
+
+    cli_result result = npy_write_header(file, array.type, ferry_array_shape(array));
+    return result ? result : output_write(file, array.data, bytes);
 }

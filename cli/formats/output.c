@@ -126,6 +126,7 @@ cli_result output_prepare(const char *path, output *file) {
 }
 
 bool output_collides(const output *a, const output *b) {
+    if (a->descriptor == STDOUT_FILENO && b->descriptor == STDOUT_FILENO) return true;
     return a->target && b->target && !strcmp(a->target, b->target);
 }
 

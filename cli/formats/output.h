@@ -18,7 +18,7 @@ typedef struct output {
 /* Checks that the file can be made, and leaves nothing behind. "-" is standard output. */
 cli_result output_prepare(const char *path, output *file);
 
-/* Whether both would replace the same file. */
+/* Whether both would replace the same file, or go to standard output. */
 bool output_collides(const output *a, const output *b);
 
 cli_result output_write(output *file, const void *bytes, size_t size);

@@ -21,6 +21,77 @@ static cli_result check(const cli_value *value, ferry_status status) {
     return cli_fail("%s=%s: %s", value->parameter->name, value->text, ferry_last_error());
 }
 
+static bool is_array(const ferry_parameter *parameter) {
+    return parameter->kind == FERRY_PARAMETER_GLOBAL || parameter->kind == FERRY_PARAMETER_CONSTANT;
+}
+
+/* The file's name, or zeros:SHAPE. */
+static const char *contents_of(const cli_value *value) {
+    return value->role == VALUE_WHOLE ? after_prefix(value->text, "whole:") : value->text;
+}
+
+static cli_result classify_fact(cli_value *value) {
+    const ferry_parameter *parameter = value->parameter;
+    const struct {
+        const char *text;
+        value_role role;
+        ferry_arg argument;
+    } facts[] = {
+        {"chunk:position", VALUE_POSITION, FERRY_CHUNK_POSITION},
+        {"chunk:length", VALUE_LENGTH, FERRY_CHUNK_LENGTH},
+        {"halo:before", VALUE_BEFORE, FERRY_HALO_BEFORE},
+        {"halo:after", VALUE_AFTER, FERRY_HALO_AFTER},
+    };
+
+    if (parameter->kind != FERRY_PARAMETER_VALUE || parameter->lanes > 1)
+        return refuse(value, "more than one number");
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
+        if (strcmp(value->text, facts[i].text) != 0) continue;
+        value->role = facts[i].role;
+        value->argument = facts[i].argument;
+        return CLI_OK;
+    }
+    return refuse(value, "a number, chunk:position, chunk:length, halo:before or halo:after");
+}
+
+cli_result value_classify(cli_value *value, bool streams) {
+    const char *text = value->text;
+    bool fact = after_prefix(text, "chunk:") || after_prefix(text, "halo:");
+    bool whole = after_prefix(text, "whole:");
+    ferry_arg number;
+
+    if (!streams && (fact || whole || after_prefix(text, "zeros:-1")))
+        return cli_misuse("%s=%s needs --stream", value->parameter->name, text);
+    if (fact) return classify_fact(value);
+    if (!is_array(value->parameter)) return whole ? refuse(value, "no whole: before it") : CLI_OK;
+
+    if (streams) value->role = whole ? VALUE_WHOLE : VALUE_STREAMED;
+    text = contents_of(value);
+    const char *rest = parse_number(text, FERRY_F64, &number);
+    if (!*text || (rest && !*rest) || after_prefix(text, "local:"))
+        return refuse(value, "a file or zeros:SHAPE");
+    return CLI_OK;
+}
+
+bool value_is_zeros(const cli_value *value) {
+    return after_prefix(contents_of(value), "zeros:");
+}
+
+cli_result value_zeros_shape(const cli_value *value, ferry_shape *shape) {
+    const ferry_parameter *parameter = value->parameter;
+    const char *text = after_prefix(contents_of(value), "zeros:");
+    size_t item = ferry_type_size(parameter->type);
+    bool open_ended = value->role == VALUE_STREAMED && *text == '-';
+
+    if (!item) return refuse(value, "a file, since its type has no size");
+    if (!parse_lengths(text + open_ended, shape) || (open_ended && shape->lengths[0] != 1) ||
+        (parameter->lanes > 1 && shape->ndim == FERRY_MAX_DIMS))
+        return refuse(value, "zeros:SHAPE with up to 8 axes, as zeros:512x512");
+    if (open_ended) shape->lengths[0] = -1;
+    if (parameter->lanes > 1) shape->lengths[shape->ndim++] = (int64_t)(parameter->size / item);
+    return CLI_OK;
+}
+
 /* Zeros that take no memory until they are written, aligned for any device. */
 static cli_result make_room(cli_value *value, ferry_type type, ferry_shape shape) {
     ferry_array unplaced = ferry_wrap(value, type, shape, NULL, FERRY_READ_WRITE);
@@ -37,17 +108,14 @@ static cli_result make_room(cli_value *value, ferry_type type, ferry_shape shape
     return CLI_OK;
 }
 
-static cli_result load_zeros(cli_value *value, ferry_queue *queue, const char *text) {
+static cli_result load_zeros(cli_value *value, ferry_queue *queue) {
     const ferry_parameter *parameter = value->parameter;
-    size_t item = ferry_type_size(parameter->type);
-    ferry_shape shape;
+    ferry_shape shape = {0};
 
-    if (!item) return refuse(value, "a file, since its type has no size");
-    if (!parse_lengths(text, &shape) || (parameter->lanes > 1 && shape.ndim == FERRY_MAX_DIMS))
-        return refuse(value, "zeros:SHAPE with up to 8 axes, as zeros:512x512");
-    if (parameter->lanes > 1) shape.lengths[shape.ndim++] = (int64_t)(parameter->size / item);
-
-    if (value->output_path && ferry_queue_device(queue)->kind == FERRY_DEVICE_CPU)
+    cli_result result = value_zeros_shape(value, &shape);
+    if (result) return result;
+    if (value->role == VALUE_PLAIN && value->output_path &&
+        ferry_queue_device(queue)->kind == FERRY_DEVICE_CPU)
         return make_room(value, parameter->type, shape);
     ferry_status status = ferry_alloc(queue, parameter->type, shape, NULL, &value->device);
     return check(value, status ? status : ferry_zero(queue, value->device));
@@ -63,7 +131,7 @@ static bool is_in_c_order(ferry_array array) {
 static cli_result load_file(cli_value *value, ferry_queue *queue) {
     ferry_array stored;
 
-    cli_result result = npy_read(value->text, &value->file, &stored);
+    cli_result result = npy_read(contents_of(value), &value->file, &stored);
     if (result) return result;
     if (is_in_c_order(stored)) {
         value->host = stored;
@@ -75,14 +143,33 @@ static cli_result load_file(cli_value *value, ferry_queue *queue) {
     return result;
 }
 
-static cli_result load_array(cli_value *value, ferry_queue *queue) {
-    const char *shape = after_prefix(value->text, "zeros:");
-    ferry_arg number;
-    const char *rest = parse_number(value->text, FERRY_F64, &number);
+static cli_result load_contents(cli_value *value, ferry_queue *queue) {
+    return value_is_zeros(value) ? load_zeros(value, queue) : load_file(value, queue);
+}
 
-    if ((rest && !*rest) || after_prefix(value->text, "local:"))
-        return refuse(value, "a file or zeros:SHAPE");
-    cli_result result = shape ? load_zeros(value, queue, shape) : load_file(value, queue);
+/* What the kernel may write is one device array, which keeps its contents from chunk to chunk. */
+static cli_result load_whole(cli_value *value, ferry_queue *queue) {
+    const ferry_parameter *parameter = value->parameter;
+    bool writable = parameter->kind == FERRY_PARAMETER_GLOBAL && !parameter->is_const;
+
+    if (writable && cli.device_count > 1)
+        return cli_misuse("%s=%s: several devices cannot share a whole array that the kernel may "
+                          "write; use one device, or declare `%s` const",
+                          parameter->name, value->text, parameter->declaration);
+    cli_result result = load_contents(value, queue);
+    if (!result && !value->device.place) {
+        ferry_status status = ferry_alloc(queue, value->host.type, ferry_array_shape(value->host),
+                                          NULL, &value->device);
+        result = check(value, status ? status : ferry_copy(queue, value->device, value->host));
+    }
+    value->argument = ferry_arg_array(&value->device);
+    if (!parameter->type) value->argument = ferry_arg_unchecked(value->argument);
+    if (!writable) value->argument = ferry_arg_whole(value->argument);
+    return result;
+}
+
+static cli_result load_array(cli_value *value, ferry_queue *queue) {
+    cli_result result = load_contents(value, queue);
     if (result) return result;
 
     /* A CPU device may scribble on the mapping, which is private; that saves it a copy. */
@@ -138,6 +225,9 @@ static cli_result load_local(cli_value *value) {
 }
 
 cli_result value_load(cli_value *value, ferry_queue *queue) {
+    if (value->role == VALUE_WHOLE) return load_whole(value, queue);
+    if (value->role != VALUE_PLAIN) return CLI_OK;
+
     switch (value->parameter->kind) {
     case FERRY_PARAMETER_VALUE: return load_by_value(value, queue);
     case FERRY_PARAMETER_LOCAL: return load_local(value);
@@ -149,7 +239,9 @@ cli_result value_load(cli_value *value, ferry_queue *queue) {
 
 cli_result value_fetch(cli_value *value, ferry_queue *queue) {
     if (!value->device.place) return CLI_OK;
-    cli_result result = make_room(value, value->device.type, ferry_array_shape(value->device));
+    cli_result result =
+        value->host.place ? CLI_OK
+                          : make_room(value, value->device.type, ferry_array_shape(value->device));
     return result ? result : check(value, ferry_copy(queue, value->host, value->device));
 }
 

@@ -1,0 +1,114 @@
+#include "formats/npy_rows.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static cli_result failure(const npy_rows *reader) {
+    return cli_fail("cannot read %s: %s", reader->header.name, strerror(errno));
+}
+
+/* Reads on until the buffer holds `size` bytes or the file ends. */
+static cli_result fill(const npy_rows *reader, char *buffer, size_t size, size_t *held) {
+    while (*held < size) {
+        ssize_t part = read(reader->descriptor, buffer + *held, size - *held);
+        if (part == 0) break;
+        if (part < 0 && errno != EINTR) return failure(reader);
+        if (part > 0) *held += (size_t)part;
+    }
+    return CLI_OK;
+}
+
+/* Takes no byte of the data. */
+static cli_result read_header(npy_rows *reader) {
+    input *header = &reader->header;
+
+    header->data = cli_allocate(NPY_PREAMBLE, 1);
+    cli_result result = fill(reader, header->data, NPY_PREAMBLE, &header->size);
+    size_t size = npy_header_size(header);
+    if (!result && size > header->size) {
+        char *preamble = header->data;
+        header->data = memcpy(cli_allocate(size, 1), preamble, header->size);
+        free(preamble);
+        result = fill(reader, header->data, size, &header->size);
+    }
+    return result ? result : npy_describe(header, &reader->layout);
+}
+
+static cli_result map(npy_rows *reader, size_t size, size_t data_start) {
+    char *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, reader->descriptor, 0);
+    if (mapping == MAP_FAILED) return failure(reader);
+
+    ferry_array *array = &reader->layout.array;
+    *array = ferry_wrap(mapping + data_start, array->type, ferry_array_shape(*array),
+                        array->strides, FERRY_READ_ONLY);
+    reader->mapping = mapping;
+    reader->mapping_size = size;
+    return CLI_OK;
+}
+
+cli_result npy_rows_open(const char *path, npy_rows *reader) {
+    bool piped = !strcmp(path, "-");
+    const char *name = piped ? "standard input" : path;
+    struct stat about;
+
+    *reader = (npy_rows){.header.name = name};
+    reader->descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    reader->owns_descriptor = !piped && reader->descriptor >= 0;
+    if (reader->descriptor < 0 || fstat(reader->descriptor, &about)) return failure(reader);
+    cli_result result = read_header(reader);
+    if (result) return result;
+
+    if (!S_ISREG(about.st_mode)) {
+        if (!reader->layout.transposed) return CLI_OK;
+        return cli_fail("%s is a pipe in Fortran order, whose rows cannot be streamed; name a "
+                        "file, or save numpy.ascontiguousarray(a)",
+                        name);
+    }
+    off_t start = lseek(reader->descriptor, 0, SEEK_CUR);
+    if (start < 0) return failure(reader);
+    result = npy_check_length(name, &reader->layout, (uint64_t)(about.st_size - start));
+    if (result || !reader->layout.transposed) return result;
+    return map(reader, (size_t)about.st_size, (size_t)start);
+}
+
+/* The mapping's pages are let go each time, or the whole file would end up resident. */
+static cli_result gather(const npy_rows *reader, ferry_queue *queue, void *buffer, int64_t count) {
+    ferry_array rows =
+        ferry_view_slice(reader->layout.array, 0, reader->next, reader->next + count);
+    ferry_array packed =
+        ferry_wrap(buffer, rows.type, ferry_array_shape(rows), NULL, FERRY_READ_WRITE);
+
+    cli_result result = cli_check(ferry_copy(queue, packed, rows));
+    madvise(reader->mapping, reader->mapping_size, MADV_DONTNEED);
+    return result;
+}
+
+cli_result npy_rows_read(npy_rows *reader, ferry_queue *queue, void *buffer, int64_t count) {
+    const npy_layout *layout = &reader->layout;
+    uint64_t row_bytes = layout->bytes / (uint64_t)layout->array.shape[0];
+    size_t size = (size_t)count * row_bytes;
+    size_t held = 0;
+
+    cli_result result =
+        reader->mapping ? gather(reader, queue, buffer, count) : fill(reader, buffer, size, &held);
+    if (result) return result;
+    if (!reader->mapping && held < size)
+        return npy_check_length(reader->header.name, layout,
+                                (uint64_t)reader->next * row_bytes + held);
+
+    if (layout->swapped) npy_swap_bytes(buffer, size, layout->array.type);
+    reader->next += count;
+    return CLI_OK;
+}
+
+void npy_rows_close(npy_rows *reader) {
+    if (reader->mapping) munmap(reader->mapping, reader->mapping_size);
+    if (reader->owns_descriptor) close(reader->descriptor);
+    input_close(&reader->header);
+    *reader = (npy_rows){0};
+}

@@ -1,0 +1,117 @@
+#include "flow.h"
+
+#include <string.h>
+
+static ferry_status outcome(flow *array, cli_result result) {
+    array->failed = result != CLI_OK;
+    return result ? FERRY_ERROR_FILE : FERRY_OK;
+}
+
+static ferry_status read_rows(void *state, void *buffer, size_t size, size_t *got) {
+    flow *array = state;
+    int64_t left = array->shape.lengths[0] - array->rows_read;
+    int64_t count = (int64_t)size / array->row_bytes;
+
+    if (count > left) count = left;
+    array->rows_read += count;
+    *got = (size_t)(count * array->row_bytes);
+    if (array->from_file && count)
+        return outcome(array, npy_rows_read(&array->reader, array->queue, buffer, count));
+    memset(buffer, 0, *got);
+    return FERRY_OK;
+}
+
+/* The header waits for the first rows, so that a call that is refused writes nothing to a pipe. */
+static cli_result start_output(flow *array) {
+    if (array->has_header) return CLI_OK;
+    array->has_header = true;
+    return npy_write_header(array->file, array->type, array->shape);
+}
+
+static ferry_status write_rows(void *state, const void *buffer, size_t size) {
+    flow *array = state;
+
+    cli_result result = start_output(array);
+    return outcome(array, result ? result : output_write(array->file, buffer, size));
+}
+
+cli_result flow_open(flow *array, const cli_value *value, ferry_queue *queue, output *file) {
+    *array = (flow){
+        .value = value,
+        .queue = queue,
+        .from_file = !value_is_zeros(value),
+        .file = value->output_path ? file : NULL,
+        .type = value->parameter->type,
+    };
+    if (!array->from_file) return value_zeros_shape(value, &array->shape);
+
+    cli_result result = npy_rows_open(value->text, &array->reader);
+    if (result) return result;
+    array->type = array->reader.layout.array.type;
+    array->shape = ferry_array_shape(array->reader.layout.array);
+    if (array->shape.ndim) return CLI_OK;
+    return cli_fail("%s has no axis to stream along; give it as %s=whole:%s",
+                    array->reader.header.name, value->parameter->name, value->text);
+}
+
+static ferry_array unplaced(const flow *array, int64_t rows) {
+    ferry_shape shape = array->shape;
+
+    shape.lengths[0] = rows;
+    return ferry_wrap(array, array->type, shape, NULL, FERRY_READ_WRITE);
+}
+
+cli_result flow_set_rows(flow *array, int64_t rows) {
+    const ferry_parameter *parameter = array->value->parameter;
+    ferry_shape row = {.ndim = array->shape.ndim - 1};
+
+    if (ferry_array_check(unplaced(array, rows ? rows : 1)))
+        return cli_fail("%s=%s: %s", parameter->name, array->value->text, ferry_last_error());
+    array->shape.lengths[0] = rows;
+    array->row_bytes =
+        ferry_array_elements(unplaced(array, 1)) * (int64_t)ferry_type_size(array->type);
+    array->hollow = unplaced(array, array->row_bytes ? 0 : rows);
+
+    memcpy(row.lengths, array->shape.lengths + 1, (size_t)row.ndim * sizeof *row.lengths);
+    array->source = FERRY_INIT(ferry_source, .type = array->type, .row = row, .read = read_rows,
+                               .state = array);
+    array->sink = FERRY_INIT(ferry_sink, .type = array->type, .row = row, .write = write_rows,
+                             .state = array);
+    return CLI_OK;
+}
+
+int64_t flow_lanes(const flow *array) {
+    const ferry_parameter *parameter = array->value->parameter;
+    size_t lanes = parameter->type ? parameter->size / ferry_type_size(array->type) : 0;
+    return lanes ? (int64_t)lanes : 1;
+}
+
+int64_t flow_row_items(const flow *array) {
+    return array->row_bytes / (int64_t)ferry_type_size(array->type) / flow_lanes(array);
+}
+
+static ferry_arg for_parameter(const flow *array, ferry_arg argument) {
+    return array->value->parameter->type ? argument : ferry_arg_unchecked(argument);
+}
+
+ferry_arg flow_hollow(const flow *array) {
+    return for_parameter(array, ferry_arg_array(&array->hollow));
+}
+
+/* Sources and sinks take no rows of zero bytes, which an array can stand for. */
+ferry_arg flow_source(const flow *array) {
+    return array->row_bytes ? for_parameter(array, FERRY_SOURCE(&array->source))
+                            : flow_hollow(array);
+}
+
+ferry_arg flow_sink(const flow *array) {
+    return array->row_bytes ? for_parameter(array, FERRY_SINK(&array->sink)) : flow_hollow(array);
+}
+
+cli_result flow_finish(flow *array) {
+    return array->file ? start_output(array) : CLI_OK;
+}
+
+void flow_close(flow *array) {
+    npy_rows_close(&array->reader);
+}
