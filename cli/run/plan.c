@@ -67,15 +67,19 @@ static cli_result check_halo(const stream_plan *plan) {
                       "rows before the chunk");
 }
 
-/* One work-item for each element of the first output, or else of the first input. */
-static cli_result choose_range(stream_plan *plan) {
-    const flow *model = next_flow(plan, NULL);
+/* The first output, or else the first input. NULL if nothing is streamed. */
+static const flow *find_model(const stream_plan *plan) {
+    for (const flow *array = NULL; (array = next_flow(plan, array));) {
+        if (array->file) return array;
+    }
+    return next_flow(plan, NULL);
+}
+
+/* One work-item for each of the model's elements. */
+static cli_result choose_range(stream_plan *plan, const flow *model) {
     ferry_shape *range = &plan->row_range;
     bool fits = true;
 
-    for (const flow *array = model; array; array = next_flow(plan, array)) {
-        if (array->file && !model->file) model = array;
-    }
     for (int64_t axis = model->shape.ndim - 1; axis > 0; axis--) {
         int64_t lanes = axis == model->shape.ndim - 1 ? flow_lanes(model) : 1;
         int64_t length = model->shape.lengths[axis];
@@ -160,14 +164,17 @@ static int64_t choose_length(const stream_plan *plan, int64_t unit) {
 }
 
 cli_result plan_settle(stream_plan *plan) {
-    cli_result result = count_rows(plan);
+    const flow *model = find_model(plan);
+    if (!model)
+        return cli_misuse("there is nothing to stream; give a file or zeros:SHAPE without whole:");
 
+    cli_result result = count_rows(plan);
     for (flow *array = NULL; !result && (array = next_flow(plan, array));) {
         result = flow_set_rows(array, plan->rows);
         if (!result) result = check_row(array);
     }
     if (!result) result = check_halo(plan);
-    if (!result) result = plan->asked->global.ndim ? take_range(plan) : choose_range(plan);
+    if (!result) result = plan->asked->global.ndim ? take_range(plan) : choose_range(plan, model);
     if (result) return result;
 
     int64_t dimensions = plan->asked->local.ndim;
