@@ -29,7 +29,7 @@ target_include_directories(support SYSTEM PUBLIC ${FERRY_CMOCKA_INCLUDE})
 target_link_libraries(support PUBLIC ferry ${FERRY_CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # These take other routes on a device with its own memory.
-set(discrete_suites test_arguments test_copy test_faults test_images test_locks test_memory test_opencl
+set(discrete_suites test_arguments test_copy test_faults test_images test_limit test_locks test_memory test_opencl
   test_queues test_records test_signals test_stream)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)

@@ -82,10 +82,6 @@ long driver_get(const char *key) {
     return ((long (*)(const char *))dlsym(driver, "test_driver_get"))(key);
 }
 
-bool is_steered(void) {
-    return driver != NULL;
-}
-
 bool on_cpu(void) {
     return ferry_queue_device(q)->kind == FERRY_DEVICE_CPU;
 }

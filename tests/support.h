@@ -59,9 +59,6 @@ void expect_all(ferry_queue *queue, ferry_array array, int value);
 
 void write_file(const char *path, const char *text);
 
-/* Whether start_tests() put the test driver in. */
-bool is_steered(void);
-
 /* A seeded generator. */
 void seed_random(uint64_t seed);
 int64_t random_below(int64_t bound);

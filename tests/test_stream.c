@@ -341,6 +341,7 @@ CASE(bad_streams_are_refused_before_anything_is_written) {
     INVALID(ferry_stream(q, twice, OPTIONS(.halo_before = 1), in, out), "FERRY_HALO_BEFORE");
     INVALID(ferry_stream(q, twice, OPTIONS(.halo_after = 1), in, FERRY_INOUT(y, 1000)), "not both");
     INVALID(ferry_stream(q, twice, OPTIONS(.halo_after = 1), FERRY_IN(y, 1000), out), "not both");
+    INVALID(ferry_stream(q, twice, OPTIONS(.range = FERRY_RANGE(1000)), in, out), "for one row");
     INVALID(ferry_stream(q, twice, OPTIONS(.chunk_length = -1), in, out), "`chunk_length`");
     INVALID(ferry_stream(q, twice,
                          OPTIONS(.chunk_length = 64,

@@ -4,6 +4,9 @@
 
 #include "base/thread.h"
 
+/* With this many, a copy is held back by main memory and no longer by each core. */
+enum { FY_MANY_THREADS = 12 };
+
 typedef struct fy_team fy_team;
 
 /* Helpers join a job only if they are free, and may come late or never. So the thread that starts a

@@ -66,12 +66,14 @@ ferry_status fy_storage_pin(fy_context *context, char *memory, int64_t size, boo
         (fy_storage){.kind.place = FERRY_PLACE_PINNED, .size = size, .host = memory, .lent = true};
     if (!size || fy_is_host(context->device)) return FERRY_OK;
 
-    cl_mem buffer =
-        fy_cl.CreateBuffer(context->handle, CL_MEM_USE_HOST_PTR, (size_t)size, memory, &error);
+    /* A mapping for reading makes the driver write the memory, which read-only pages do not
+     * survive. */
+    cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+    cl_mem buffer = fy_cl.CreateBuffer(context->handle, flags, (size_t)size, memory, &error);
     if (error) return fy_check(error, "clCreateBuffer");
     fy_cl.EnqueueMapBuffer(context->service->handle, buffer, CL_TRUE,
-                           CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), 0, (size_t)size, 0, NULL,
-                           NULL, &error);
+                           writable ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION,
+                           0, (size_t)size, 0, NULL, NULL, &error);
     if (error) fy_cl.ReleaseMemObject(buffer);
     else storage->buffer = buffer;
     return fy_check(error, "clEnqueueMapBuffer");

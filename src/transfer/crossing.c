@@ -33,15 +33,22 @@ void fy_crossing_plan(const ferry_queue *queue, const fy_operand *to, const fy_o
     crossing->offset = device->array.offset + crossing->layout.start[device_side(crossing)];
 }
 
+static bool reaches_rectangle(const fy_crossing *crossing, const fy_layout *layout, fy_side side) {
+    int64_t end = crossing->buffer->array.offset + crossing->buffer->extent.high;
+
+    return !layout->ndim || (fy_layout_is_rectangle(layout, side) &&
+                             end / layout->strides[side][0] <= FY_MOST_ORIGIN_ROWS);
+}
+
 bool fy_crossing_is_direct(const fy_crossing *crossing) {
-    return fy_layout_is_rectangle(&crossing->layout, FY_TO) &&
-           fy_layout_is_rectangle(&crossing->layout, FY_FROM);
+    return reaches_rectangle(crossing, &crossing->layout, device_side(crossing)) &&
+           fy_layout_is_rectangle(&crossing->layout, host_side(crossing));
 }
 
 bool fy_can_cross(const fy_crossing *crossing) {
     if (fy_is_host(crossing->timeline->device))
         return crossing->device.ndim == 0 || fy_crossing_is_direct(crossing);
-    return fy_layout_is_rectangle(&crossing->device, FY_TO);
+    return reaches_rectangle(crossing, &crossing->device, FY_TO);
 }
 
 static fy_commands commands_for(const fy_crossing *crossing, int64_t bytes, cl_event *done) {

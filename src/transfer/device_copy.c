@@ -1,7 +1,8 @@
 #include "transfer/device_copy.h"
 
+#include "base/checked.h"
 #include "program/builtin.h"
-#include "transfer/layout.h"
+#include "transfer/rectangle.h"
 
 extern const fy_embedded fy_strided_cl;
 
@@ -60,19 +61,38 @@ static ferry_status copy_by_kernel(ferry_queue *queue, const fy_operand *to, con
 
 /* Rows that start `at` bytes from both first elements. NVIDIA wants a rectangle's last row to have
  * its whole pitch inside the buffer, so that row goes alone. */
-static ferry_status copy_rows(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
-                              int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-    size_t from_origin[] = {(size_t)(from->array.offset + at), 0, 0};
-    size_t to_origin[] = {(size_t)(to->array.offset + at), 0, 0};
+static ferry_status copy_rectangle(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
+                                   int64_t at, int64_t width, int64_t rows, int64_t pitch) {
     size_t region[] = {(size_t)width, (size_t)rows - 1, 1};
-    size_t last = (size_t)((rows - 1) * pitch);
+    int64_t last = at + (rows - 1) * pitch;
+    ferry_status status = FERRY_OK;
+    size_t from_origin[3];
+    size_t to_origin[3];
 
-    ferry_status status = FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_buffer_of(from),
-                                    fy_buffer_of(to), from_origin, to_origin, region, (size_t)pitch,
-                                    0, (size_t)pitch, 0, 0, NULL, NULL);
+    fy_set_origin(from_origin, from->array.offset + at, pitch);
+    fy_set_origin(to_origin, to->array.offset + at, pitch);
+    if (rows > 1)
+        status = FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_buffer_of(from),
+                           fy_buffer_of(to), from_origin, to_origin, region, (size_t)pitch, 0,
+                           (size_t)pitch, 0, 0, NULL, NULL);
     if (status) return status;
     return FY_SUBMIT(queue->timeline, EnqueueCopyBuffer, fy_buffer_of(from), fy_buffer_of(to),
-                     from_origin[0] + last, to_origin[0] + last, region[0], 0, NULL, NULL);
+                     (size_t)(from->array.offset + last), (size_t)(to->array.offset + last),
+                     region[0], 0, NULL, NULL);
+}
+
+/* Where the pitch is too short to reach that far, a few rectangles take turns at the rows. A pitch
+ * that is too long for drivers leaves few rows, which go one by one. */
+static ferry_status copy_rows(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
+                              int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+    int64_t turns = (to->array.offset + to->extent.high) / pitch / FY_MOST_ORIGIN_ROWS + 1;
+    ferry_status status = FERRY_OK;
+
+    if (pitch > INT32_MAX) turns = rows;
+    for (int64_t turn = 0; turn < fy_min(turns, rows) && !status; turn++)
+        status = copy_rectangle(queue, to, from, at + turn * pitch, width,
+                                fy_divide_up(rows - turn, turns), pitch * turns);
+    return status;
 }
 
 /* Copies an array's elements from its twin, and leaves its gaps alone: a rectangle along the

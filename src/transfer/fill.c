@@ -11,6 +11,8 @@
 /* Drivers' own fills run at a fraction of the memory's speed. */
 #define SMALLEST_BY_KERNEL (16 * FY_MIB)
 
+#define LARGEST_TILE (4 * FY_MIB)
+
 enum { VECTOR = 16, LONGEST_PATTERN = 128 };
 
 extern const fy_embedded fy_fill_cl;
@@ -23,11 +25,30 @@ static int64_t pattern_size(const char *element, int64_t size) {
     return 0;
 }
 
-static ferry_status fill_by_driver(ferry_queue *queue, cl_mem buffer, int64_t start, int64_t end,
-                                   const char *pattern, int64_t size) {
+static ferry_status submit_fill(ferry_queue *queue, cl_mem buffer, int64_t start, int64_t end,
+                                const char *pattern, int64_t size) {
     if (start == end) return FERRY_OK;
     return FY_SUBMIT(queue->timeline, EnqueueFillBuffer, buffer, pattern, (size_t)size,
                      (size_t)start, (size_t)(end - start), 0, NULL, NULL);
+}
+
+/* NVIDIA counts patterns from the buffer's start in 31 bits, and past that writes astray or hangs.
+ * So the rest is copied from a tile. */
+static ferry_status fill_by_driver(ferry_queue *queue, cl_mem buffer, int64_t start, int64_t end,
+                                   const char *pattern, int64_t size) {
+    int64_t reach = fy_max(start, fy_min(end, size << 30));
+    int64_t bytes = fy_min(end - reach, LARGEST_TILE);
+    fy_operand tile;
+
+    if (!bytes) return submit_fill(queue, buffer, start, end, pattern, size);
+    ferry_status status = fy_operand_temporary(queue, FERRY_U8, FERRY_SHAPE(bytes), &tile);
+    if (!status) status = submit_fill(queue, buffer, start, reach, pattern, size);
+    if (!status) status = submit_fill(queue, fy_buffer_of(&tile), 0, bytes, pattern, size);
+    for (int64_t at = reach; at < end && !status; at += bytes)
+        status = FY_SUBMIT(queue->timeline, EnqueueCopyBuffer, fy_buffer_of(&tile), buffer, 0,
+                           (size_t)at, (size_t)fy_min(bytes, end - at), 0, NULL, NULL);
+    fy_operand_close(queue, &tile);
+    return status;
 }
 
 /* The operand has no gaps, and starts at a multiple of the pattern's size. */

@@ -70,7 +70,9 @@ void fy_haul_add(fy_haul *haul, fy_load *load, const ferry_array *to, const ferr
     load->layout = fy_layout_of(to, from, FY_TO);
     load->to = to->data;
     load->from = from->data;
-    load->stream = to->place != FERRY_PLACE_PINNED || getenv("LAB_NT_UP");
+
+    /* The bus reads a ring fastest from the caches, and results would only push it out of them. */
+    load->stream = to->place != FERRY_PLACE_PINNED || fy_team_size(haul->team) < FY_MANY_THREADS;
     int64_t pieces = fy_divide_up(load->layout.bytes, PIECE);
     atomic_store(&load->next, 0);
     atomic_store(&load->pieces_left, pieces);

@@ -81,6 +81,11 @@ static int64_t lowest_byte(const fy_operand *buffer) {
     return buffer->array.offset + buffer->extent.low;
 }
 
+/* NVIDIA holds a buffer's offset in 32 bits here, and wraps it without an error. */
+static bool can_start_at(int64_t offset, const fy_image_form *form) {
+    return offset % form->pixel == 0 && offset <= INT32_MAX;
+}
+
 bool fy_image_copy_is_direct(const ferry_queue *queue, const fy_operand *to,
                              const fy_operand *from) {
     const fy_operand *image = fy_is_image(to) ? to : from;
@@ -94,7 +99,7 @@ bool fy_image_copy_is_direct(const ferry_queue *queue, const fy_operand *to,
     if (!own.exact) return false;
     if (!fy_is_image(other))
         return fy_same_strides(&own.inside, &other->array) &&
-               (!fy_on_device(other) || lowest_byte(other) % form->pixel == 0);
+               (!fy_on_device(other) || can_start_at(lowest_byte(other), form));
 
     box theirs = box_around(other);
     return theirs.exact && fy_buffer_of(image) != fy_buffer_of(other) &&

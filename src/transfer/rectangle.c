@@ -28,20 +28,23 @@ static ferry_status enqueue(fy_commands *commands, const fy_rectangle *part) {
     commands->left -= part->width * rows;
     cl_event *event = commands->left ? NULL : commands->done;
 
-    size_t origin[] = {(size_t)part->offset, 0, 0};
+    size_t offset = (size_t)part->offset;
     size_t region[] = {(size_t)part->width, (size_t)part->counts[0], (size_t)part->counts[1]};
     if (rows == 1 && commands->upload)
-        return FY_CALL(EnqueueWriteBuffer, queue, buffer, blocking, origin[0], region[0],
-                       part->host, wait_count, waits, event);
+        return FY_CALL(EnqueueWriteBuffer, queue, buffer, blocking, offset, region[0], part->host,
+                       wait_count, waits, event);
     if (rows == 1)
-        return FY_CALL(EnqueueReadBuffer, queue, buffer, blocking, origin[0], region[0], part->host,
+        return FY_CALL(EnqueueReadBuffer, queue, buffer, blocking, offset, region[0], part->host,
                        wait_count, waits, event);
 
     static const size_t corner[3] = {0};
+    size_t origin[3];
     size_t row = (size_t)part->pitches[0];
     size_t host_row = (size_t)part->host_pitches[0];
     size_t slice = region[2] > 1 ? (size_t)part->pitches[1] : 0;
     size_t host_slice = region[2] > 1 ? (size_t)part->host_pitches[1] : 0;
+
+    fy_set_origin(origin, part->offset, part->pitches[0]);
     if (commands->upload)
         return FY_CALL(EnqueueWriteBufferRect, queue, buffer, blocking, origin, corner, region, row,
                        slice, host_row, host_slice, part->host, wait_count, waits, event);

@@ -30,6 +30,16 @@ typedef struct fy_rectangle {
 /* Whether one side of a layout is a run, or a rectangle that drivers take and move well. */
 bool fy_layout_is_rectangle(const fy_layout *layout, fy_side side);
 
+/* NVIDIA holds each part of an origin in 32 bits, and wraps it without an error. So an offset goes
+ * in as rows and bytes, and one of more rows than this cannot be reached. */
+enum { FY_MOST_ORIGIN_ROWS = INT32_MAX };
+
+static inline void fy_set_origin(size_t origin[3], int64_t offset, int64_t pitch) {
+    origin[0] = (size_t)(offset % pitch);
+    origin[1] = (size_t)(offset / pitch);
+    origin[2] = 0;
+}
+
 /* Takes at most three commands. The caller takes the ticket, also after a failure. */
 ferry_status fy_rectangle_enqueue(fy_commands *commands, fy_rectangle rectangle);
 

@@ -16,7 +16,6 @@ enum {
     RING_PIECES = FY_RING_SIZE / PIECE,
     BATCH_PIECES = LONGEST_TRANSFER / PIECE,
     MOST_IN_FLIGHT = 4,
-    MANY_THREADS = 12,
     CACHE_LINE = 64
 };
 
@@ -143,7 +142,7 @@ static ferry_status drive(ring *shared, bus *state) {
  * threads then fight the bus for. And the bus is slow to read lines that are still in a core's own
  * cache, as all of a short upload would be. */
 static bool should_stream(const fy_crossing *crossing, const fy_team *team) {
-    return fy_team_size(team) < MANY_THREADS ||
+    return fy_team_size(team) < FY_MANY_THREADS ||
            (crossing->upload && crossing->layout.bytes <= FY_RING_SIZE);
 }
 

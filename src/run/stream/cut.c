@@ -7,10 +7,8 @@
 
 /* Bytes of one chunk, over all its ports. A lane's slots of staged chunks fill its rings. Longer
  * transfers use the bus better, and a short stream is still cut, so that its stages overlap. */
-#define STAGED_CHUNK                                                                               \
-    (getenv("LAB_STAGED") ? atoi(getenv("LAB_STAGED")) * FY_MIB                                    \
-                          : FY_LANE_RINGS * FY_RING_SIZE / FY_MOST_SLOTS)
-#define PINNED_CHUNK (getenv("LAB_PINNED") ? atoi(getenv("LAB_PINNED")) * FY_MIB : 32 * FY_MIB)
+#define STAGED_CHUNK (FY_LANE_RINGS * FY_RING_SIZE / FY_MOST_SLOTS)
+#define PINNED_CHUNK (32 * FY_MIB)
 #define SHORTEST_CHUNK (2 * FY_MIB)
 
 enum { FEWEST_CHUNKS = 16, ROUND_LENGTH = 1024, PORT_SLACK = 4096 };
@@ -123,6 +121,25 @@ static int64_t elements_per_item(const fy_port *port) {
     return fy_max(1, port->parameter->size / fy_type_bytes(port->layout.type));
 }
 
+/* The range of all the data, taken for one row, would run far outside the chunk. */
+static ferry_status check_given_range(const fy_stream *stream) {
+    const ferry_range *range = &stream->options.range;
+    int64_t last = range->size[range->ndim - 1];
+    int64_t items = 1;
+
+    for (int i = 0; i < range->ndim; i++)
+        items = saturating_product(items, fy_max(0, range->size[i]));
+    if (last < 2 || last != stream->total || stream->records) return FERRY_OK;
+    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
+        if (port->role == FY_PORT_ROWS &&
+            items <= port->row_bytes / fy_type_bytes(port->layout.type))
+            return FERRY_OK;
+    }
+    return fy_invalid("the option `range` is for one row, and its last size is the stream's whole "
+                      "length, %" PRId64 "; end it in 1",
+                      last);
+}
+
 static ferry_status choose_range(fy_stream *stream) {
     const fy_port *model = stream->records ? NULL : model_port(stream);
     ferry_range *range = &stream->options.range;
@@ -130,7 +147,7 @@ static ferry_status choose_range(fy_stream *stream) {
 
     if (range->ndim > 3 || (!range->ndim && (range->local_ndim || range->round_up)))
         return fy_invalid("the option `range` takes FERRY_RANGE of 1 to 3 sizes");
-    if (range->ndim) return FERRY_OK;
+    if (range->ndim) return check_given_range(stream);
     for (int axis = model ? model->layout.ndim - 1 : 0; axis > 0; axis--) {
         int64_t width = axis == model->layout.ndim - 1 ? elements_per_item(model) : 1;
         int64_t length = model->layout.shape[axis];

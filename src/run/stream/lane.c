@@ -42,7 +42,6 @@ static ferry_status choose_depth(const fy_stream *stream, fy_lane *lane) {
     int64_t depth = per_ring ? fy_min(FY_MOST_SLOTS, FY_LANE_RINGS * per_ring) : UNSTAGED_SLOTS;
     int64_t room = 0;
 
-    if (getenv("LAB_DEPTH")) depth = fy_min(per_ring ? depth : 8, atoi(getenv("LAB_DEPTH")));
     ferry_status status = fy_pool_room(lane->queue, &room);
     if (!lane->in_place)
         depth = fy_min(depth, room / 2 / fy_max(1, slot_bytes(stream, lane, false)));
