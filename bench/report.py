@@ -82,8 +82,36 @@ def transfer_lines(rows: list[Row], name: str) -> list[list[str]]:
     ]
 
 
+def rate(rows: list[Row], name: str, way: str) -> float:
+    row = find(rows, benchmark=name, way=way)
+    if row is None:
+        raise SystemExit(f"the benchmark gave no result for {name}, {way}")
+    return float(row["bytes"] / row["seconds"] / 1e9)
+
+
+def rate_lines(rows: list[Row]) -> list[list[str]]:
+    """Each has Ferry's way, the raw calls' way if there is one, and a ceiling if there is one."""
+    lines = []
+    for title, name, way, raw, ceiling in [
+        ("Upload 4096x4000 f32 to pitched", "pitched", "ferry", "plain", "pinned"),
+        ("The same from pinned memory", "pitched", "ferry_pinned", "", "pinned"),
+        ("Upload 4096x4000 f32 to an image", "image", "ferry", "plain", "pinned"),
+        ("1 GiB from `malloc`, through a kernel and back", "stream", "ferry", "plain", "both_ways"),
+        ("The same from and to pinned memory", "stream", "ferry_pinned", "", "both_ways"),
+        ("1 GiB between two contexts", "between", "ferry", "plain", ""),
+    ]:
+        own = rate(rows, name, way)
+        notes = [f"{own / rate(rows, name, raw):.1f} times"] if raw else []
+        if ceiling:
+            most = rate(rows, name, ceiling)
+            notes.append(f"{own / most:.0%} of {ceiling.replace('_', ' ')} ({most:.1f} GB/s)")
+        plain = f"{rate(rows, name, raw):.1f} GB/s" if raw else ""
+        lines.append([title, f"{own:.1f} GB/s", plain, "; ".join(notes)])
+    return lines
+
+
 def summary(rows: list[Row], builds: list[float]) -> None:
-    lines = transfer_lines(rows, "upload") + transfer_lines(rows, "download")
+    lines = transfer_lines(rows, "upload") + transfer_lines(rows, "download") + rate_lines(rows)
     for title, name, case in [
         ("Launch, queued", "launch", "queued"),
         ("Launch and wait", "launch", "waited"),

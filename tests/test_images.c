@@ -25,7 +25,7 @@ CASE(kernels_find_each_pixel_where_it_was_put) {
     const ferry_shape shapes[] = {FERRY_SHAPE(30, 4), FERRY_SHAPE(6, 5, 4),
                                   FERRY_SHAPE(2, 3, 5, 4)};
     int16_t in[120];
-    int out[120];
+    int out[120] = {0};
 
     seed_random(1);
     for (int i = 0; i < 3; i++) {

@@ -69,7 +69,7 @@ CASE(long_copies_cross_between_contexts) {
     cl_context context = own_context();
     ferry_queue *second = NULL;
     int *in = malloc((size_t)count * 4);
-    int *out = malloc((size_t)count * 4);
+    int *out = calloc((size_t)count, 4);
 
     OK(ferry_cl_adopt_context(context, ferry_cl_device(q), &second));
     ferry_array here = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(count));

@@ -117,7 +117,7 @@ static ferry_status hash_text(const char *string,
 }
 
 CASE(a_source_of_records_ends_cleanly_or_says_where) {
-    uint32_t out[3];
+    uint32_t out[3] = {0};
 
     OK(hash_text("a\nb", measure_line, out, 2));
     assert_int_equal(out[1], 'b');

@@ -38,7 +38,7 @@ ferry_status ferry_alloc(ferry_queue *queue, ferry_type type, ferry_shape shape,
                          const ferry_alloc_options *options, ferry_array *array);
 
 /* Pins the program's own memory where it is, and gives the same elements as a pinned array. That
- * costs about as much as a few plain transfers, so it pays for memory that is reused, or whose
+ * costs more than one copy of it, so it pays for memory that is reused, or whose
  * transfers must not be waited for. It does not count towards FERRY_MEMORY_LIMIT.
  *
  * ferry_free() undoes it. That waits for the work that uses the array, and leaves the memory to the

@@ -21,8 +21,8 @@ typedef struct task {
 } task;
 
 static fy_context *context_for(fy_context *home, const fy_operand *own, const fy_operand *other) {
-    if (fy_on_device(own)) return own->block->context;
-    return fy_on_device(other) ? other->block->context : home;
+    const fy_operand *deciding = fy_on_device(own) ? own : other;
+    return deciding->block && fy_on_device(deciding) ? deciding->block->context : home;
 }
 
 static ferry_status open_bank(fy_context *context, const fy_operand *operand, fy_bank *bank) {

@@ -26,7 +26,7 @@ fy_operand fy_piece(const fy_pieces *pieces, const fy_operand *operand, int64_t 
     ferry_array view = operand->array;
 
     for (int axis = view.ndim - 1; axis >= 0; axis--) {
-        int64_t step = pieces->steps[axis];
+        int64_t step = fy_max(1, pieces->steps[axis]);
         int64_t across = fy_divide_up(view.shape[axis], step);
         int64_t start = index % across * step;
         view = ferry_view_slice(view, axis, start, fy_min(start + step, view.shape[axis]));
