@@ -142,7 +142,7 @@ static ferry_status pass_through_mirror(ferry_queue *queue, ferry_array to) {
     ferry_mirror *mirror = NULL;
     ferry_array side;
 
-    ferry_status status = ferry_mirror_create(queue, FERRY_I32, FERRY_SHAPE(PART), &mirror);
+    ferry_status status = ferry_mirror_create(queue, FERRY_I32, FERRY_SHAPE(PART), NULL, &mirror);
     if (!status) status = ferry_mirror_host(queue, mirror, FERRY_WRITE_ONLY, &side);
     if (!status) memcpy(side.data, input, sizeof(int[PART]));
     if (!status) status = ferry_mirror_device(queue, mirror, FERRY_READ_ONLY, &side);

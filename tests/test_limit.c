@@ -172,12 +172,61 @@ CASE(a_copy_takes_smaller_pieces_when_memory_is_short) {
     free(back);
 }
 
+static ferry_array megabytes(ferry_queue *queue, int64_t size) {
+    return allocate(queue, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(size * MIB / 4));
+}
+
+/* The copies need temporaries, and the blocks that would make room are in use behind them. */
+CASE(arrays_come_and_go_around_queued_copies_between_devices) {
+    ferry_queue *other = open_other_device();
+    ferry_array there = megabytes(other, 10);
+    ferry_array delay = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(1));
+
+    OK(ferry_fill(other, there, 3));
+    OK(ferry_finish(other));
+    for (int round = 0; round < 6; round++) {
+        ferry_array here = megabytes(q, 20);
+        set_slowly(q, delay, 0);
+        OK(ferry_copy(q, ferry_view_step(here, 0, -2), there));
+        if (round == 0 || round == 5) {
+            ferry_array behind = megabytes(q, 40);
+            OK(ferry_zero(q, behind));
+            OK(ferry_free(&behind));
+            expect_all(q, ferry_view_step(here, 0, -2), 3);
+        }
+        OK(ferry_free(&here));
+    }
+    ferry_queue_release(other);
+    ferry_free(&there);
+    ferry_free(&delay);
+}
+
+CASE(the_limit_holds_behind_a_signal) {
+    ferry_queue *producer = open_sibling();
+    ferry_signal *signal = NULL;
+
+    OK(ferry_signal_create(producer, &signal));
+    OK(ferry_queue_wait_signal(q, signal, 1));
+    ferry_array d = megabytes(q, 40);
+    OK(ferry_zero(q, d));
+    OK(ferry_free(&d));
+    FAILS(ferry_alloc(q, FERRY_U8, FERRY_SHAPE(40 * MIB), NULL, &d), FERRY_ERROR_MEMORY,
+          "waits for a signal");
+    OK(ferry_signal_set(signal, 1));
+    d = megabytes(q, 40);
+    ferry_free(&d);
+    ferry_signal_release(signal);
+    ferry_queue_release(producer);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(a_streamed_stencil_equals_the_unstreamed_one),
         TEST(memory_is_flat_at_ten_times_the_length),
         TEST(a_chunk_that_cannot_fit_says_so),
         TEST(a_copy_takes_smaller_pieces_when_memory_is_short),
+        TEST(arrays_come_and_go_around_queued_copies_between_devices),
+        TEST(the_limit_holds_behind_a_signal),
     };
     start_tests(argc, argv, false);
     return end_tests(cmocka_run_group_tests(tests, run_whole_then_limit, release_all));

@@ -104,6 +104,59 @@ CASE(a_locked_array_is_refused_until_it_is_unlocked) {
     ferry_free(&d);
 }
 
+CASE(two_halves_are_locked_side_by_side) {
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(3, 2));
+    ferry_array host[2];
+
+    for (int i = 0; i < 2; i++)
+        OK(ferry_lock(q, ferry_view_index(d, 1, i), FERRY_WRITE_ONLY, NULL, &host[i]));
+    for (int i = 1; i >= 0; i--) {
+        OK(ferry_fill(q, host[i], 5 + i));
+        OK(ferry_unlock(q, host[i]));
+    }
+    for (int i = 0; i < 2; i++)
+        expect_all(q, ferry_view_index(d, 1, i), 5 + i);
+    ferry_free(&d);
+}
+
+CASE(a_copy_from_a_lock_follows_its_fetch) {
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(8));
+    ferry_array copy = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(8));
+    ferry_event *ready = NULL;
+    ferry_array host;
+
+    set_slowly(q, d, 77);
+    OK(ferry_lock(q, d, FERRY_READ_ONLY, &ready, &host));
+    OK(ferry_copy(q, copy, host));
+    expect_all(q, copy, 77);
+    OK(ferry_unlock(q, host));
+    ferry_event_release(ready);
+    ferry_free(&d);
+    ferry_free(&copy);
+}
+
+CASE(work_that_a_signal_lets_go_during_a_lock_is_reported) {
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(8));
+    ferry_queue *sibling = open_sibling();
+    ferry_signal *signal = NULL;
+    ferry_array host;
+
+    OK(ferry_signal_create(q, &signal));
+    for (int early = 0; early < 2; early++) {
+        OK(ferry_lock(q, d, FERRY_READ_WRITE, NULL, &host));
+        OK(ferry_queue_wait_signal(sibling, signal, early + 1));
+        OK(ferry_fill(sibling, d, 9));
+        if (!early) OK(ferry_unlock(q, host));
+        OK(ferry_signal_set(signal, early + 1));
+        OK(ferry_finish(sibling));
+        if (early) FAILS(ferry_unlock(q, host), FERRY_ERROR_EXECUTION, "while it was locked");
+        else expect_all(q, d, 9);
+    }
+    ferry_signal_release(signal);
+    ferry_queue_release(sibling);
+    ferry_free(&d);
+}
+
 CASE(freeing_a_locked_array_keeps_its_memory_until_the_unlock) {
     ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(64));
     ferry_array host;
@@ -179,7 +232,7 @@ CASE(a_mirror_moves_data_only_to_a_stale_side) {
     int value = 0;
 
     seed_random(2);
-    OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(COUNT), &mirror));
+    OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(COUNT), NULL, &mirror));
     for (int step = 0; step < 400; step++) {
         ferry_access access = step ? (ferry_access)random_below(3) : FERRY_WRITE_ONLY;
         ferry_queue *queue = queues[random_below(2)];
@@ -207,13 +260,41 @@ CASE(a_mirror_moves_data_only_to_a_stale_side) {
     ferry_mirror_release(mirror);
 }
 
+CASE(a_mirror_of_any_kind_waits_for_work_on_any_queue) {
+    const ferry_alloc_options kinds[] = {
+        FERRY_INIT(ferry_alloc_options, .pitched = 1),
+        FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_IMAGE, .channels = 4),
+    };
+    ferry_array delay = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(1));
+    ferry_queue *sibling = open_sibling();
+    ferry_mirror *mirror = NULL;
+    ferry_array side;
+
+    for (int i = 0; i < 2; i++) {
+        OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(5, 4), &kinds[i], &mirror));
+        OK(ferry_mirror_device(q, mirror, FERRY_WRITE_ONLY, &side));
+        assert_int_equal(side.place, i ? FERRY_PLACE_IMAGE : FERRY_PLACE_DEVICE);
+        set_slowly(q, delay, 0);
+        OK(ferry_fill(q, side, 31 + i));
+        OK(ferry_mirror_host(sibling, mirror, FERRY_READ_ONLY, &side));
+        assert_int_equal(((int *)side.data)[19], 31 + i);
+        ferry_mirror_release(mirror);
+    }
+    INVALID(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(1),
+                                &FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_PINNED),
+                                &mirror),
+            "cannot be pinned");
+    ferry_queue_release(sibling);
+    ferry_free(&delay);
+}
+
 CASE(a_mirror_refuses_the_side_that_it_has_taken_back) {
     ferry_mirror *mirror = NULL;
     ferry_array host;
     ferry_array device;
     ferry_array locked;
 
-    OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(16), &mirror));
+    OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(16), NULL, &mirror));
     OK(ferry_mirror_device(q, mirror, FERRY_WRITE_ONLY, &device));
     set_slowly(q, device, 4);
     INVALID(ferry_free(&device), "free only");
@@ -238,7 +319,7 @@ CASE(a_mirror_refuses_the_side_that_it_has_taken_back) {
     ferry_mirror_release(mirror);
     INVALID(ferry_array_check(host), "released");
 
-    OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(0, 3), &mirror));
+    OK(ferry_mirror_create(q, FERRY_I32, FERRY_SHAPE(0, 3), NULL, &mirror));
     OK(ferry_mirror_host(q, mirror, FERRY_READ_WRITE, &host));
     OK(ferry_mirror_device(q, mirror, FERRY_READ_WRITE, &device));
     ferry_mirror_release(mirror);
@@ -250,10 +331,14 @@ int main(int argc, char **argv) {
         TEST(random_locks_match_the_model),
         TEST(a_lock_follows_queued_work_and_may_end_on_another_queue),
         TEST(a_locked_array_is_refused_until_it_is_unlocked),
+        TEST(two_halves_are_locked_side_by_side),
+        TEST(a_copy_from_a_lock_follows_its_fetch),
+        TEST(work_that_a_signal_lets_go_during_a_lock_is_reported),
         TEST(freeing_a_locked_array_keeps_its_memory_until_the_unlock),
         TEST(pinned_memory_is_the_programs_own_again_once_it_is_freed),
         TEST(read_only_pages_can_be_pinned_and_stay_unwritten),
         TEST(a_mirror_moves_data_only_to_a_stale_side),
+        TEST(a_mirror_of_any_kind_waits_for_work_on_any_queue),
         TEST(a_mirror_refuses_the_side_that_it_has_taken_back),
     };
     start_tests(argc, argv, true);

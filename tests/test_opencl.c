@@ -194,6 +194,19 @@ CASE(an_adopted_event_holds_any_queue_and_passes_its_failure_on) {
         OK(ferry_event_record(queue, &after));
         OK(ferry_event_poll(after, &done));
         assert_false(done);
+
+        /* The pool must not put another queue behind the event. */
+        ferry_array d = allocate(queue, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(4));
+        ferry_queue *beside = NULL;
+        OK(ferry_zero(queue, d));
+        OK(ferry_free(&d));
+        d = allocate(queue, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(4));
+        OK(ferry_queue_create(ferry_queue_device(queue), NULL, &beside));
+        OK(ferry_fill(beside, d, 2));
+        expect_all(beside, d, 2);
+        ferry_queue_release(beside);
+        ferry_free(&d);
+
         CL(clSetUserEventStatus(user, fails ? CL_OUT_OF_RESOURCES : CL_COMPLETE));
         CL(clReleaseEvent(user));
         assert_int_equal(ferry_event_wait(event), fails ? FERRY_ERROR_EXECUTION : FERRY_OK);

@@ -357,6 +357,36 @@ CASE(a_waiting_queue_may_be_released_first) {
     ferry_free(&out);
 }
 
+CASE(a_release_waits_for_the_work_before_the_signal) {
+    ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(4));
+    ferry_array out = allocate(q, FERRY_PLACE_PINNED, FERRY_I32, FERRY_SHAPE(4));
+    ferry_queue *consumer = open_sibling();
+    ferry_signal *signal = signal_of(q);
+
+    set_slowly(consumer, d, 71);
+    OK(ferry_copy(consumer, out, d));
+    OK(ferry_queue_wait_signal(consumer, signal, 1));
+    ferry_queue_release(consumer);
+    assert_int_equal(((int *)out.data)[3], 71);
+    ferry_signal_release(signal);
+    ferry_free(&d);
+    ferry_free(&out);
+}
+
+CASE(a_circle_of_waits_is_refused) {
+    ferry_queue *queues[] = {q, open_sibling()};
+    ferry_signal *signals[] = {signal_of(queues[0]), signal_of(queues[1])};
+
+    for (int i = 0; i < 2; i++)
+        OK(ferry_queue_wait_signal(queues[i], signals[!i], 1));
+    OK(ferry_signal_set(signals[0], 1));
+    INVALID(ferry_signal_set(signals[1], 1), "for ever");
+    for (int i = 0; i < 2; i++)
+        ferry_signal_release(signals[i]);
+    FAILS(ferry_finish(q), FERRY_ERROR_EXECUTION, "released");
+    ferry_queue_release(queues[1]);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(six_kinds_of_producer_feed_six_kinds_of_consumer),
@@ -366,6 +396,8 @@ int main(int argc, char **argv) {
         TEST(waits_end_when_the_producer_or_signal_is_released),
         TEST(waits_end_when_the_producer_fails),
         TEST(a_waiting_queue_may_be_released_first),
+        TEST(a_release_waits_for_the_work_before_the_signal),
+        TEST(a_circle_of_waits_is_refused),
     };
     start_tests(argc, argv, true);
     assign = compile("kernel void assign(global const int *from, global int *to) {"

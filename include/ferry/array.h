@@ -93,8 +93,8 @@ ferry_array ferry_view_broadcast(ferry_array array, ferry_shape shape);
  * length changes to match. */
 ferry_array ferry_view_as(ferry_array array, ferry_type type);
 
-/* The same elements, with a promise that kernels only read or only write them. It is to a pinned
- * array what FERRY_IN and FERRY_OUT are to a pointer. A promise cannot be taken back. */
+/* The same elements, with a promise that kernels only read or only write them. A stream then moves
+ * a pinned array one way only. A promise cannot be taken back. */
 ferry_array ferry_view_access(ferry_array array, ferry_access access);
 
 FERRY_END_

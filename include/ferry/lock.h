@@ -1,7 +1,10 @@
 /* Mapping device memory for the host.
  *
  * While any part of an array is locked, kernels, copies and fills refuse all of it. Several parts
- * may be locked at once, if they are apart or are all for reading. */
+ * may be locked at once, if they share no element or are all for reading.
+ *
+ * Work on another queue is let through while a signal holds either it or the lock back. Order the
+ * two with that signal: ferry_unlock() fails if it finds that such work was let go too early. */
 #ifndef FERRY_LOCK_H
 #define FERRY_LOCK_H
 

@@ -7,23 +7,24 @@
  *   FERRY_READ_WRITE   the other side goes stale.
  *   FERRY_WRITE_ONLY   so does this, and nothing is fetched: write every element.
  *
- * The array that you get is C-contiguous and borrowed. It is good until the other side is asked
+ * The array that you get is borrowed. It is good until the other side is asked
  * for, and refused after that. Pass any queue of the mirror's device. */
 #ifndef FERRY_MIRROR_H
 #define FERRY_MIRROR_H
 
-#include <ferry/array.h>
-#include <ferry/queue.h>
+#include <ferry/memory.h>
 
 FERRY_BEGIN_
 
 typedef struct ferry_mirror ferry_mirror;
 
-/* The contents start unspecified. */
+/* The options are for the device side, which may be pitched or an image; an image is copied on a
+ * CPU device too. The host side is C-contiguous. The contents start unspecified. */
 ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shape shape,
-                                 ferry_mirror **mirror);
+                                 const ferry_alloc_options *options, ferry_mirror **mirror);
 
-/* Waits for the queue's work, and returns when `array->data` can be used. */
+/* Waits for the queue's work, and for any other that uses the device side. It returns when
+ * `array->data` can be used. */
 ferry_status ferry_mirror_host(ferry_queue *queue, ferry_mirror *mirror, ferry_access access,
                                ferry_array *array);
 

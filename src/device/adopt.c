@@ -103,6 +103,7 @@ static ferry_status adopt_event(cl_event handle, ferry_event **result) {
     }
     fy_retain(&event->references);
     event->marker = handle;
+    event->by_program = !origin;
     *result = event;
     return FERRY_OK;
 }

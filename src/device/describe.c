@@ -118,6 +118,7 @@ static fy_quirks quirks_of(const fy_device *device, uint32_t vendor) {
         .understates_limits = nvidia,
         .narrow_ids = nvidia,
         .fragile_sub_buffers = pocl && strtol(device->about.driver_version, NULL, 10) > 5,
+        .works_in_flush = !strcmp(device->about.platform, "Oclgrind"),
         .persistent_memory =
             !fy_is_host(device) && fy_has_word(extensions, "cl_amd_device_memory_flags"),
     };

@@ -23,6 +23,8 @@ typedef struct fy_quirks {
     bool narrow_ids;
     /* Crashes when a sub-buffer is released while its parent is in use, so slices are copied. */
     bool fragile_sub_buffers;
+    /* clFlush runs the work on the calling thread, and so blocks on a gate. */
+    bool works_in_flush;
     /* Has AMD's flag for device memory that the host can write. */
     bool persistent_memory;
 } fy_quirks;

@@ -111,7 +111,7 @@ static void pass_before(wait_entry *entry, bool leaving) {
     if (state < 0)
         fail_timeline(entry->waiter, (fy_failure){.error = state, .device = entry->waiter->device},
                       0);
-    if (state == CL_COMPLETE) fy_timeline_advance(entry->waiter, entry->ticket);
+    if (state <= 0) fy_timeline_advance(entry->waiter, entry->ticket);
     fy_cl.ReleaseEvent(entry->before);
     entry->before = NULL;
 }
@@ -300,41 +300,87 @@ static bool is_stalled(const fy_timeline *timeline, uint64_t count) {
     return timeline->first_stalled && timeline->first_stalled <= count;
 }
 
-static bool event_stalls(const ferry_event *event) {
+/* What counts as the start of a stall. */
+typedef struct cause {
+    bool user_events;
+    const ferry_event *only;
+} cause;
+
+static const cause any_cause = {.user_events = true};
+
+static bool event_stalls(const ferry_event *event, cause why) {
     if (!event->settled && event->target) event = event->target;
-    if (event->settled || !event->timeline) return false;
+    if (event->settled) return false;
+    if (!event->timeline) return event->by_program && why.user_events;
     if (event->marker) return is_stalled(event->timeline, event->waits_before);
-    return !breach(event->timeline, event->failures_before).error;
+    return why.only ? event == why.only : !breach(event->timeline, event->failures_before).error;
 }
 
-/* Spreads stalls from the open promises, until they reach no further. */
-static bool stalls(const fy_timeline *timeline, uint64_t count) {
-    if (!gate_count || atomic_load(&timeline->waits_settled) == atomic_load(&timeline->waits_added))
-        return false;
-
+/* Spreads stalls from their causes, until they reach no further. */
+static void find_stalls(cause why) {
     for (wait_entry *entry = waits; entry; entry = entry->next)
         entry->waiter->first_stalled = 0;
-    for (bool spread = true; spread && !is_stalled(timeline, count);) {
+    for (bool spread = gate_count > 0; spread;) {
         spread = false;
         for (wait_entry *entry = waits; entry; entry = entry->next) {
-            if (is_stalled(entry->waiter, entry->number) || !event_stalls(entry->source)) continue;
+            if (is_stalled(entry->waiter, entry->number) || !event_stalls(entry->source, why))
+                continue;
             entry->waiter->first_stalled = entry->number;
             spread = true;
         }
     }
+}
+
+static bool stalls(const fy_timeline *timeline, uint64_t count, cause why) {
+    if (!gate_count || atomic_load(&timeline->waits_settled) == atomic_load(&timeline->waits_added))
+        return false;
+    find_stalls(why);
     return is_stalled(timeline, count);
 }
 
 bool fy_ledger_stalls(fy_timeline *timeline, uint64_t count) {
     fy_lock(&lock);
-    bool stalled = stalls(timeline, count);
+    bool stalled = stalls(timeline, count, any_cause);
     fy_unlock(&lock);
     return stalled;
 }
 
+bool fy_ledger_awaits_promise(fy_timeline *timeline, uint64_t *ticket) {
+    *ticket = 0;
+    fy_lock(&lock);
+    bool stalled = stalls(timeline, UINT64_MAX, (cause){0});
+    for (const wait_entry *entry = waits; entry && stalled; entry = entry->next) {
+        if (entry->waiter == timeline && entry->number == timeline->first_stalled && entry->before)
+            *ticket = entry->ticket;
+    }
+    fy_unlock(&lock);
+    return stalled;
+}
+
+bool fy_ledger_depends_on(fy_timeline *timeline, const ferry_event *promise) {
+    fy_lock(&lock);
+    bool stalled = stalls(timeline, UINT64_MAX, (cause){.only = promise});
+    fy_unlock(&lock);
+    return stalled;
+}
+
+bool fy_ledger_expects_errand(void) {
+    bool expected = false;
+
+    fy_lock(&lock);
+    find_stalls(any_cause);
+    for (const wait_entry *entry = waits; entry && !expected; entry = entry->next) {
+        const ferry_event *source = entry->source;
+        expected = !source->marker && !source->timeline && !source->settled &&
+                   !is_stalled(entry->waiter, entry->number);
+    }
+    fy_unlock(&lock);
+    return expected;
+}
+
 bool fy_ledger_mark(fy_timeline *timeline, cl_event *marker) {
     fy_lock(&lock);
-    bool stalled = stalls(timeline, UINT64_MAX);
+    bool stalled = stalls(timeline, UINT64_MAX, any_cause);
     *marker = stalled ? NULL : mark(timeline);
     fy_unlock(&lock);
     return !stalled;

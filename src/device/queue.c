@@ -74,9 +74,11 @@ ferry_status ferry_finish(ferry_queue *queue) {
 }
 
 static ferry_queue *unpark(void) {
+    uint64_t unused = 0;
+
     fy_lock(&parking_lock);
     ferry_queue **link = &parked;
-    while (*link && fy_ledger_stalls((*link)->timeline, UINT64_MAX))
+    while (*link && fy_ledger_awaits_promise((*link)->timeline, &unused))
         link = &(*link)->next_parked;
     ferry_queue *queue = *link;
     if (queue) *link = queue->next_parked;
@@ -90,10 +92,12 @@ void fy_close_parked_queues(void) {
 }
 
 void ferry_queue_release(ferry_queue *queue) {
+    uint64_t ticket = 0;
     if (!queue || fy_forked()) return;
 
     fy_ledger_close(queue->timeline);
-    if (fy_ledger_stalls(queue->timeline, UINT64_MAX)) {
+    if (fy_ledger_awaits_promise(queue->timeline, &ticket)) {
+        fy_timeline_drain_to(queue->timeline, ticket);
         fy_lock(&parking_lock);
         queue->next_parked = parked;
         parked = queue;

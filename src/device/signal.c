@@ -83,6 +83,13 @@ static ferry_status set_value(ferry_signal *signal, uint64_t value) {
     if (signal->lost.error)
         return fy_within(fy_failure_status(signal->lost), "the signal ended at a failure");
 
+    for (const mark *promise = signal->promises; promise; promise = promise->next) {
+        if (promise->value <= value && fy_ledger_depends_on(signal->producer, promise->event))
+            return fy_invalid("the producer waits for a queue that waits for %" PRIu64
+                              " of this signal, so both would wait for ever",
+                              promise->value);
+    }
+
     mark *set = calloc(1, sizeof *set);
     ferry_status status =
         set ? fy_event_record(signal->producer, &set->event) : fy_no_host_memory();
@@ -115,6 +122,10 @@ static ferry_status add_wait(ferry_signal *signal, fy_timeline *waiter, uint64_t
         return fy_invalid("the queue is the signal's own producer, and has not set %" PRIu64
                           " yet, so it would wait for ever",
                           value);
+
+    if (waiter->device->quirks.works_in_flush && !signal->lost.error)
+        return fy_fail(FERRY_ERROR_UNSUPPORTED, "on %s, set a value before a queue waits for it",
+                       waiter->device->about.name);
 
     mark *promise = calloc(1, sizeof *promise);
     if (!promise) return fy_no_host_memory();

@@ -72,6 +72,25 @@ bool fy_block_stalls(const fy_block *block) {
     return false;
 }
 
+void fy_block_await_others(const fy_block *block, const fy_timeline *timeline) {
+    for (;;) {
+        fy_use found = {0};
+
+        fy_lock(&fy_memory_lock);
+        for (size_t i = 0; i < block->use_count; i++) {
+            const fy_use *use = &block->uses[i];
+            if (use->timeline != timeline && !fy_timeline_reached(use->timeline, use->ticket))
+                found = *use;
+        }
+        if (found.timeline) fy_timeline_retain(found.timeline);
+        fy_unlock(&fy_memory_lock);
+        if (!found.timeline) return;
+
+        fy_timeline_drain_to(found.timeline, found.ticket);
+        fy_timeline_release(found.timeline);
+    }
+}
+
 /* The pool hands out a block only if its unfinished work is all on one queue. */
 void fy_block_renew(fy_block *block, bool shared) {
     if (block->handover) fy_cl.ReleaseEvent(block->handover);

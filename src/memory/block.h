@@ -53,6 +53,9 @@ bool fy_block_stalls(const fy_block *block);
 
 /* The rest are called without the lock. */
 
+/* Waits for the work that uses it on any timeline but this one. */
+void fy_block_await_others(const fy_block *block, const fy_timeline *timeline);
+
 /* Starts a new life for a block from the cache, in which other queues may use it if `shared`. */
 void fy_block_renew(fy_block *block, bool shared);
 

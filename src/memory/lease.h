@@ -9,10 +9,13 @@ typedef struct fy_lease {
 
     /* Filled in on admission. */
     uint64_t loan; /* a handle, which the host's array carries */
-    int64_t low;
-    int64_t high;
+    ferry_array region;
     fy_timeline *timeline; /* borrowed: the lease's owner keeps it */
     uint64_t waits_before;
+
+    /* The first use that was let in because a signal held it back. */
+    fy_timeline *held_back;
+    uint64_t held_back_waits;
     struct fy_lease *next;
 } fy_lease;
 
@@ -23,6 +26,9 @@ ferry_status fy_lease_admit(fy_block *block, fy_timeline *timeline, const fy_ope
 
 /* The lease with this loan, or NULL. */
 fy_lease *fy_lease_find(uint64_t loan);
+
+/* Whether work that was held back has been let go, and so may have run, during the lease. */
+bool fy_lease_was_breached(const fy_lease *lease);
 
 void fy_lease_end(fy_lease *lease);
 

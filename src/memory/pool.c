@@ -1,7 +1,9 @@
 #include "memory/pool.h"
 
 #include "base/checked.h"
+#include "base/clock.h"
 #include "base/settings.h"
+#include "device/ledger.h"
 
 #include <ferry/memory.h>
 #include <stdlib.h>
@@ -41,9 +43,9 @@ static fy_block *uncache(fy_pool *pool, fy_block **link) {
 }
 
 /* Moves a cached block to a list that is to be destroyed, unless waiting for its work could hang.
- * Gives the link to the next one. */
-static fy_block **take_out(fy_pool *pool, fy_block **link, fy_block **list) {
-    if (fy_block_stalls(*link)) return &(*link)->next;
+ * Any work might be waiting for an errand, so that is never `patient`. Gives the next link. */
+static fy_block **take_out(fy_pool *pool, fy_block **link, bool patient, fy_block **list) {
+    if (patient ? fy_block_stalls(*link) : !fy_block_is_quiet(*link, NULL)) return &(*link)->next;
 
     fy_block *block = uncache(pool, link);
     block->next = *list;
@@ -60,12 +62,12 @@ static void destroy_blocks(fy_block *list) {
 }
 
 /* Says whether there was anything to give back. */
-static bool trim(fy_pool *pool) {
+static bool trim(fy_pool *pool, bool patient) {
     fy_block *list = NULL;
 
     fy_lock(&fy_memory_lock);
     for (fy_block **link = &pool->cache; *link;)
-        link = take_out(pool, link, &list);
+        link = take_out(pool, link, patient, &list);
     fy_unlock(&fy_memory_lock);
 
     bool any = list != NULL;
@@ -90,7 +92,7 @@ static ferry_status create_pool(fy_context *context, void **state) {
 }
 
 static void destroy_pool(void *state) {
-    trim(state);
+    trim(state, true);
     free(state);
 }
 
@@ -122,7 +124,7 @@ static fy_block *reuse(fy_pool *pool, const fy_timeline *timeline, const fy_stor
 }
 
 /* Takes out the oldest blocks of a place, so that the rest fit its limit and the cache's caps. */
-static fy_block *evict(fy_pool *pool, ferry_place place) {
+static fy_block *evict(fy_pool *pool, ferry_place place, bool patient) {
     const account *books = account_of(pool, place);
     int64_t room = fy_min(books->limit - books->in_use, pool->most_cached);
     size_t kept = 0;
@@ -138,8 +140,12 @@ static fy_block *evict(fy_pool *pool, ferry_place place) {
             link = &(*link)->next;
             continue;
         }
-        link = take_out(pool, link, &evicted);
+        link = take_out(pool, link, patient, &evicted);
     }
+
+    /* Others make room for those that had to stay. */
+    for (fy_block **link = &pool->cache; *link && books->cached > books->limit - books->in_use;)
+        link = take_out(pool, link, patient, &evicted);
     return evicted;
 }
 
@@ -167,12 +173,14 @@ static fy_block *new_block(fy_context *context) {
 }
 
 /* The caller has already counted `size` as in use. */
-static cl_int create_block(fy_pool *pool, fy_context *context, fy_storage_kind kind, int64_t size,
-                           fy_block **result) {
+static cl_int create_block(fy_pool *pool, const ferry_queue *queue, fy_storage_kind kind,
+                           int64_t size, fy_block **result) {
+    fy_context *context = queue->context;
     fy_block *block = new_block(context);
     if (!block) return CL_OUT_OF_HOST_MEMORY;
     cl_int error = fy_storage_create(context, kind, size, &block->storage);
-    if (error && trim(pool)) error = fy_storage_create(context, kind, size, &block->storage);
+    if (error && trim(pool, !queue->borrowed))
+        error = fy_storage_create(context, kind, size, &block->storage);
     if (error) {
         free(block);
         return error;
@@ -182,29 +190,55 @@ static cl_int create_block(fy_pool *pool, fy_context *context, fy_storage_kind k
     return CL_SUCCESS;
 }
 
-static ferry_status grow(fy_pool *pool, fy_context *context, fy_storage_kind kind, int64_t size,
-                         fy_block **block) {
-    const fy_device *device = context->device;
-    account *books = account_of(pool, kind.place);
+/* Counts `size` as in use, and makes room for it. If it does not fit, says what more there is to
+ * say about that. */
+static const char *reserve(fy_pool *pool, ferry_place place, int64_t size, bool patient,
+                           account *before) {
+    account *books = account_of(pool, place);
+    const char *refusal = "";
     fy_block *evicted = NULL;
 
     fy_lock(&fy_memory_lock);
-    account before = *books;
-    bool oversized = (uint64_t)size > device->about.max_allocation;
-    bool fits = !oversized && size <= books->limit - books->in_use;
-    if (fits) {
+    *before = *books;
+    if (size <= books->limit - books->in_use) {
         books->in_use += size;
-        evicted = evict(pool, kind.place);
+        evicted = evict(pool, place, patient);
+        refusal = NULL;
+    }
+    if (!refusal && patient && books->cached > books->limit - books->in_use) {
+        books->in_use -= size;
+        refusal = ", but freed arrays are still needed by work that waits for a signal";
     }
     fy_unlock(&fy_memory_lock);
-    if (!fits) {
+    destroy_blocks(evicted);
+    return refusal;
+}
+
+static ferry_status grow(fy_pool *pool, const ferry_queue *queue, fy_storage_kind kind,
+                         int64_t size, fy_block **block) {
+    const fy_device *device = queue->context->device;
+    account *books = account_of(pool, kind.place);
+    account before;
+
+    if ((uint64_t)size > device->about.max_allocation) {
         fy_phrase cause = fy_phrase_of(", with at most %s in one array",
                                        fy_bytes(device->about.max_allocation).text);
-        return shortage(pool, device, kind.place, &before, size, oversized ? cause.text : "");
+        fy_lock(&fy_memory_lock);
+        before = *books;
+        fy_unlock(&fy_memory_lock);
+        return shortage(pool, device, kind.place, &before, size, cause.text);
     }
 
-    destroy_blocks(evicted);
-    cl_int error = create_block(pool, context, kind, size, block);
+    /* An errand may be the last holder of arrays that the program has freed. */
+    const char *refusal = reserve(pool, kind.place, size, !queue->borrowed, &before);
+    bool hopeful = !queue->borrowed;
+    for (fy_pacer pacer = {0}; refusal && hopeful; fy_pace(&pacer)) {
+        hopeful = fy_ledger_expects_errand();
+        refusal = reserve(pool, kind.place, size, true, &before);
+    }
+    if (refusal) return shortage(pool, device, kind.place, &before, size, refusal);
+
+    cl_int error = create_block(pool, queue, kind, size, block);
 
     fy_lock(&fy_memory_lock);
     if (error) books->in_use -= size;
@@ -233,7 +267,7 @@ ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64
     fy_unlock(&fy_memory_lock);
 
     if (*block) fy_block_renew(*block, shared);
-    else status = grow(pool, queue->context, *kind, size, block);
+    else status = grow(pool, queue, *kind, size, block);
     if (status) return status;
     (*block)->holders = 1;
     fy_context_retain(queue->context);
@@ -327,6 +361,6 @@ ferry_status ferry_memory_trim(ferry_queue *queue) {
 
     ferry_status status = fy_queue_check(queue);
     if (!status) status = pool_of(queue, &pool);
-    if (!status) trim(pool);
+    if (!status) trim(pool, true);
     return fy_within(status, __func__);
 }

@@ -71,7 +71,7 @@ static void dispose_task(fy_errand *errand) {
 
 static ferry_status send(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
                          fy_route *route, bool wait) {
-    if (wait || queue->borrowed ||
+    if (wait || queue->borrowed || queue->context->device->quirks.works_in_flush ||
         (to->extent.bytes <= LARGEST_ON_THE_SPOT && fy_timeline_idle(queue->timeline))) {
         ferry_status status = fy_timeline_wait(queue->timeline);
         return status ? status : copy_now(queue->context, to, from, route);

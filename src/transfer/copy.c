@@ -143,6 +143,10 @@ static ferry_status copy_checked(ferry_queue *queue, const fy_operand *to, const
     if (status) return status;
     if (!to->extent.count || fy_same_view(a, b))
         return names_host(to, from) ? fy_timeline_wait(queue->timeline) : FERRY_OK;
+
+    /* Some routes read ordinary memory early, and a lock's may have yet to be fetched. */
+    if (b->loan) status = fy_timeline_wait(queue->timeline);
+    if (status) return status;
     return (fy_operands_overlap(to, from) ? copy_overlapping : fy_copy)(queue, to, from);
 }
 

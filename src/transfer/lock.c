@@ -156,7 +156,15 @@ ferry_status ferry_unlock(ferry_queue *queue, ferry_array host) {
     ferry_status status = fy_queue_check(queue);
     if (!status) status = claim(queue, host.loan, &own);
     if (status) return fy_within(status, __func__);
+
+    fy_lock(&fy_memory_lock);
+    bool breached = fy_lease_was_breached(&own->lease);
+    fy_unlock(&fy_memory_lock);
     status = write_back(queue, own);
+    if (!status && breached)
+        status = fy_fail(FERRY_ERROR_EXECUTION,
+                         "a signal let another queue use the array while it was locked, so its "
+                         "contents are unreliable; unlock before setting that signal");
     destroy_lock(own);
     return fy_within(status, __func__);
 }

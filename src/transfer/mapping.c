@@ -1,6 +1,6 @@
 #include "transfer/mapping.h"
 
-bool fy_maps_in_place(const fy_block *block) {
+static bool maps_in_place(const fy_block *block) {
     const fy_device *device = block->context->device;
     const fy_storage_kind *kind = &block->storage.kind;
 
@@ -11,7 +11,7 @@ bool fy_maps_in_place(const fy_block *block) {
 
 /* The program may have mappings of its own of what was adopted, which has no pool. */
 bool fy_claim_mapping(fy_block *block) {
-    return fy_maps_in_place(block) && block->pool && !atomic_exchange(&block->mapped, true);
+    return maps_in_place(block) && block->pool && !atomic_exchange(&block->mapped, true);
 }
 
 ferry_array fy_host_view(const ferry_array *array, void *data, ferry_access access) {

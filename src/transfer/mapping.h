@@ -4,10 +4,9 @@
 
 #include "memory/operand.h"
 
-/* Whether mapping the block is cheaper than copying it. */
-bool fy_maps_in_place(const fy_block *block);
-
-/* Drivers know a mapping by its address alone, and PoCL ends the wrong one of two that share it. So
+/* False where copying is cheaper.
+ *
+ * Drivers know a mapping by its address alone, and PoCL ends the wrong one of two that share it. So
  * a block has one at a time, and whoever fails to claim that must copy. */
 bool fy_claim_mapping(fy_block *block);
 

@@ -24,21 +24,39 @@ struct ferry_mirror {
     ferry_event *moved; /* the end of the last upload or unmapping, on whichever queue */
 };
 
+/* The mirror keeps a hold on the memory, and lets go of the array. */
 static ferry_status allocate_side(ferry_queue *queue, ferry_type type, ferry_shape shape,
-                                  ferry_place place, fy_operand *held) {
+                                  const ferry_alloc_options *options, fy_operand *held) {
     fy_operand operand;
+    ferry_array array;
 
-    ferry_status status =
-        fy_operand_allocate(queue, fy_array_layout(type, shape, place), true, &operand);
+    ferry_status status = ferry_alloc(queue, type, shape, options, &array);
+    if (!status) status = fy_operand_open(queue, &array, &operand);
+    if (!status) {
+        *held = operand;
+        held->array.state = 0;
+        fy_operand_hold(held);
+        fy_operand_close(queue, &operand);
+    }
+    ferry_free(&array);
+    return status;
+}
+
+static ferry_status allocate_sides(ferry_queue *queue, ferry_type type, ferry_shape shape,
+                                   const ferry_alloc_options *options, ferry_mirror *mirror) {
+    ferry_alloc_options pinned = FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_PINNED);
+
+    ferry_status status = allocate_side(queue, type, shape, options, &mirror->device);
     if (status) return status;
-    *held = operand;
-    fy_operand_hold(held);
-    fy_operand_close(queue, &operand);
-    return FERRY_OK;
+    if (!fy_on_device(&mirror->device) || mirror->device.array.access)
+        return fy_invalid(
+            "the device side cannot be pinned, and its access is given when it is asked for");
+    if (fy_is_host(queue->context->device) && !fy_is_image(&mirror->device)) return FERRY_OK;
+    return allocate_side(queue, type, shape, &pinned, &mirror->pinned);
 }
 
 ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shape shape,
-                                 ferry_mirror **mirror) {
+                                 const ferry_alloc_options *options, ferry_mirror **mirror) {
     if (mirror) *mirror = NULL;
     ferry_status status = fy_require(mirror);
     if (!status) status = fy_queue_check(queue);
@@ -47,9 +65,7 @@ ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shap
     ferry_mirror *made = calloc(1, sizeof *made);
     if (!made) return fy_within(fy_no_host_memory(), __func__);
     fy_mutex_init(&made->lock);
-    status = allocate_side(queue, type, shape, FERRY_PLACE_DEVICE, &made->device);
-    if (!status && !fy_maps_in_place(made->device.block))
-        status = allocate_side(queue, type, shape, FERRY_PLACE_PINNED, &made->pinned);
+    status = allocate_sides(queue, type, shape, options, made);
     if (status) ferry_mirror_release(made);
     else *mirror = made;
     return fy_within(status, __func__);
@@ -113,6 +129,7 @@ static ferry_status turn(ferry_queue *queue, ferry_mirror *mirror, side wanted,
     ferry_status status = FERRY_OK;
 
     if (mirror->lent != wanted) end_loan(mirror);
+    if (wanted == HOST) fy_block_await_others(mirror->device.block, queue->timeline);
     if (mirror->moved && mirror->moved->timeline != queue->timeline)
         status = fy_ledger_add_wait(queue->timeline, mirror->moved);
     if (!status)
@@ -135,8 +152,8 @@ static ferry_array lent_array(const ferry_mirror *mirror, ferry_access access) {
     ferry_array array = mirror->device.array;
 
     if (mirror->lent == HOST) {
-        void *data = mirror->pinned.block ? mirror->pinned.array.data : mirror->mapping.data;
-        array = fy_host_view(&array, data, access);
+        const ferry_array *host = mirror->pinned.block ? &mirror->pinned.array : &mirror->mapping;
+        array = fy_host_view(host, host->data, access);
         array.loan = mirror->loan;
         return array;
     }
