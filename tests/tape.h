@@ -11,11 +11,12 @@ typedef struct tape {
     size_t breaks_at; /* 0: never */
 } tape;
 
-/* Gives uneven amounts, as a pipe does. */
+/* Gives uneven amounts, and now and then nothing yet, as a pipe does. */
 static inline ferry_status tape_read(void *state, void *buffer, size_t size, size_t *got) {
     tape *self = state;
 
     if (self->breaks_at && self->at >= self->breaks_at) return FERRY_ERROR_FILE;
+    if (!random_below(8)) return FERRY_ERROR_TIMEOUT;
     *got = random_below(2) ? size : 1 + (size_t)random_below((int64_t)size);
     if (*got > self->size - self->at) *got = self->size - self->at;
     memcpy(buffer, (char *)self->memory + self->at, *got);

@@ -151,6 +151,23 @@ CASE(memory_is_flat_at_ten_times_the_length) {
     ferry_queue_release(other);
 }
 
+CASE(chunks_shrink_to_fit_beside_a_table_and_to_a_row_of_many_groups) {
+    enum { WIDTH = 131072 };
+    ferry_kernel *k =
+        compile("kernel void k(global const uint *table, global const uint *x, global uint *y) {"
+                "    y[get_global_id(0)] = x[get_global_id(0)] + table[5];"
+                "}");
+    uint32_t *output = calloc(40 * WIDTH, sizeof *output);
+
+    OK(ferry_stream(q, k, OPTIONS(.range = ferry_range_local(FERRY_RANGE(WIDTH), FERRY_RANGE(256))),
+                    FERRY_WHOLE(FERRY_IN(input, 61 * MIB / 4)), FERRY_IN(input, 40, WIDTH),
+                    FERRY_OUT(output, 40, WIDTH)));
+    for (int i = 0; i < 40 * WIDTH; i++)
+        assert_true(output[i] == input[i] + input[5]);
+    free(output);
+    ferry_kernel_release(k);
+}
+
 CASE(a_chunk_that_cannot_fit_says_so) {
     if (on_cpu()) skip();
     FAILS(ferry_stream(q, stencil, OPTIONS(.chunk_length = 20 * MIB), FERRY_IN(input, count),
@@ -223,6 +240,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(a_streamed_stencil_equals_the_unstreamed_one),
         TEST(memory_is_flat_at_ten_times_the_length),
+        TEST(chunks_shrink_to_fit_beside_a_table_and_to_a_row_of_many_groups),
         TEST(a_chunk_that_cannot_fit_says_so),
         TEST(a_copy_takes_smaller_pieces_when_memory_is_short),
         TEST(arrays_come_and_go_around_queued_copies_between_devices),

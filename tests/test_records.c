@@ -35,16 +35,20 @@ static void free_lines(text *lines) {
     free(lines->got);
 }
 
-static size_t measure_line(void *state, const void *bytes, size_t size, bool last) {
+static ferry_status measure_line(void *state, const void *bytes, size_t size, bool last,
+                                 size_t *length) {
     const char *end = memchr(bytes, '\n', size);
 
     (void)state;
-    return end ? (size_t)(end + 1 - (const char *)bytes) : last ? size : 0;
+    *length = end ? (size_t)(end + 1 - (const char *)bytes) : last ? size : 0;
+    return FERRY_OK;
 }
 
-static size_t measure_counted(void *state, const void *bytes, size_t size, bool last) {
+static ferry_status measure_counted(void *state, const void *bytes, size_t size, bool last,
+                                    size_t *length) {
     (void)state, (void)size, (void)last;
-    return *(const uint8_t *)bytes;
+    *length = *(const uint8_t *)bytes;
+    return *length == '!' ? FERRY_ERROR_FILE : FERRY_OK;
 }
 
 static void hash_lines(ferry_stream_options *options, int64_t count, int64_t usual,
@@ -107,8 +111,8 @@ CASE(records_may_be_empty_and_of_any_type) {
 }
 
 static ferry_status hash_text(const char *string,
-                              size_t (*measure)(void *, const void *, size_t, bool), uint32_t *out,
-                              int count) {
+                              ferry_status (*measure)(void *, const void *, size_t, bool, size_t *),
+                              uint32_t *out, int count) {
     tape from = {.memory = (void *)string, .size = strlen(string)};
     return ferry_stream(
         q, hash, NULL,
@@ -123,6 +127,8 @@ CASE(a_source_of_records_ends_cleanly_or_says_where) {
     assert_int_equal(out[1], 'b');
     OK(hash_text("\2a\1", measure_counted, out, 2));
     assert_int_equal(out[0], 2 * 33 + 'a');
+    FAILS(hash_text("\2b!", measure_counted, out, 2), FERRY_ERROR_FILE, "record 1", "`measure`");
+    assert_int_equal(out[0], 2 * 33 + 'b');
     INVALID(hash_text("\2a\4bc", measure_counted, out, 2), "inside record 1", "3 bytes");
     INVALID(hash_text("a\nbcde\n", measure_line, out, 2), "record 1 is longer than 4",
             "`longest_record`");

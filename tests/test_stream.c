@@ -1,6 +1,9 @@
 /* Streams of rows, against loops on the host. */
 #include "tape.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 /* Each row's result weighs its neighbours by their distance, and adds its own position. */
 static const char stencil_source[] =
     "kernel void stencil(global const uint *in, global uint *out, long position, int length,"
@@ -238,6 +241,7 @@ typedef struct race {
 static ferry_status dawdle(void *state, const ferry_chunk *chunk) {
     race *self = state;
 
+    assert_int_equal(chunk->queue_index, chunk->queue != self->slow);
     if (chunk->queue == self->slow) set_slowly(chunk->queue, chunk->arrays[0], 1);
     self->slow_chunks += chunk->queue == self->slow;
     return ferry_fill(chunk->queue, chunk->arrays[0], chunk->position);
@@ -316,6 +320,127 @@ CASE(a_failure_in_any_stage_stops_the_stream_and_leaks_nothing) {
     assert_int_equal(memory_usage(q).device_in_use, 0);
 }
 
+CASE(a_source_that_is_cut_short_keeps_the_rows_whose_halos_are_whole) {
+    static uint32_t in[1000], out[1000];
+    tape from = {.memory = in, .size = 4 * 437 + 1};
+    tape to = {.memory = out, .size = sizeof out};
+    ferry_stream_options options = FERRY_INIT(ferry_stream_options, .chunk_length = 100,
+                                              .halo_after = 2, .range = FERRY_RANGE(1, 1));
+
+    random_bytes(in, sizeof in);
+    INVALID(ferry_stream(q, stencil, &options, FERRY_SOURCE(TAPE_SOURCE(&from, .type = FERRY_U32)),
+                         FERRY_SINK(TAPE_SINK(&to, .type = FERRY_U32)), FERRY_CHUNK_POSITION,
+                         FERRY_CHUNK_LENGTH, 0, FERRY_HALO_AFTER, 0, 2),
+            "inside row 437");
+    assert_int_equal(to.at, 4 * 435);
+    for (uint32_t i = 0; i < 435; i++)
+        assert_int_equal(out[i], i + in[i] * 100 + in[i + 1] * 101 + in[i + 2] * 102);
+}
+
+/* A peer that sends each number only once it has the answer to the one before. */
+static ferry_status ask_next(void *state, void *buffer, size_t size, size_t *got) {
+    int *talk = state; /* questions, answers, the last answer */
+
+    (void)size;
+    if (talk[0] > talk[1]) return FERRY_ERROR_TIMEOUT;
+    *got = talk[0]++ < 10 ? sizeof(int) : 0;
+    memcpy(buffer, &talk[2], *got);
+    return FERRY_OK;
+}
+
+static ferry_status take_answer(void *state, const void *buffer, size_t size) {
+    int *talk = state;
+
+    memcpy(&talk[2], buffer, size);
+    talk[1]++;
+    return FERRY_OK;
+}
+
+CASE(a_source_with_nothing_yet_lets_earlier_rows_out) {
+    int talk[] = {0, 0, 3};
+    ferry_source source =
+        FERRY_INIT(ferry_source, .type = FERRY_I32, .read = ask_next, .state = talk);
+    ferry_sink sink =
+        FERRY_INIT(ferry_sink, .type = FERRY_I32, .write = take_answer, .state = talk);
+
+    OK(ferry_stream(q, twice, OPTIONS(.chunk_length = 1), FERRY_SOURCE(&source),
+                    FERRY_SINK(&sink)));
+    assert_int_equal(talk[2], 3 << 10);
+}
+
+CASE(callbacks_can_be_updated_zeroed_and_counted) {
+    ferry_kernel *k = compile("kernel void k(global int *x, global int *odd) {"
+                              "    size_t i = get_global_id(0);"
+                              "    if (x[i]++ % 2) odd[i] += 7;"
+                              "}");
+    int in[300], out[300], odd[300];
+    tape tapes[] = {{in, sizeof in, 0, 0}, {out, sizeof out, 0, 0}, {odd, sizeof odd, 0, 0}};
+    ferry_source source = *TAPE_SOURCE(&tapes[0], .type = FERRY_I32, .rows = 300);
+    ferry_arg update = FERRY_UPDATE(&source, TAPE_SINK(&tapes[1], .type = FERRY_I32));
+    ferry_arg zeroed = FERRY_SINK(TAPE_SINK(&tapes[2], .type = FERRY_I32, .zeroed = 1));
+
+    for (int i = 0; i < 300; i++)
+        in[i] = i;
+    OK(ferry_stream(q, k, OPTIONS(.chunk_length = 5), update, zeroed));
+    for (int i = 0; i < 300; i++) {
+        assert_int_equal(out[i], i + 1);
+        assert_int_equal(odd[i], i % 2 * 7);
+    }
+    for (source.rows = 295; source.rows <= 305; source.rows += 10) {
+        tapes[0].at = tapes[1].at = tapes[2].at = 0;
+        INVALID(ferry_stream(q, k, OPTIONS(.chunk_length = 5), update, zeroed), "`rows` is",
+                source.rows < 300 ? "more" : "fewer");
+    }
+    INVALID(
+        ferry_stream(q, k, NULL, FERRY_UPDATE(&source, TAPE_SINK(NULL, .type = FERRY_U32)), zeroed),
+        "one fixed type");
+    ferry_kernel_release(k);
+}
+
+CASE(inputs_stay_as_they_are_whatever_the_kernel_does) {
+    ferry_kernel *k = compile("kernel void k(global int *x, global int *y) {"
+                              "    y[get_global_id(0)] = ++x[get_global_id(0)];"
+                              "}");
+    static int x[100], y[100];
+
+    OK(ferry_stream(q, k, OPTIONS(.chunk_length = 10), FERRY_IN(x, 100), FERRY_OUT(y, 100)));
+    expect_all(q, FERRY_IN(x, 100), 0);
+    expect_all(q, FERRY_IN(y, 100), 1);
+    ferry_kernel_release(k);
+}
+
+static atomic_bool churning;
+
+/* Leaves freed memory of a slot's size in the pool, with work on it still queued. */
+static void *churn(void *unused) {
+    for (int i = 0; churning; i++) {
+        ferry_array d;
+        if (ferry_alloc(q, FERRY_I32, FERRY_SHAPE(65536), NULL, &d)) abort();
+        for (int j = 0; j < 20; j++)
+            ferry_fill(q, d, -1);
+        ferry_free(&d);
+        if (i % 4 == 0) ferry_finish(q);
+    }
+    return unused;
+}
+
+CASE(another_thread_may_use_the_queue_meanwhile) {
+    static int x[2 * 65536], y[2 * 65536];
+    pthread_t thread;
+    int wrong = 0;
+
+    churning = true;
+    assert_int_equal(pthread_create(&thread, NULL, churn, NULL), 0);
+    for (int round = 0; round < 100; round++) {
+        wrong += ferry_stream(q, twice, OPTIONS(.chunk_length = 65536), FERRY_IN(x, LENGTH(x)),
+                              FERRY_OUT(y, LENGTH(y))) != FERRY_OK;
+        wrong += memcmp(x, y, sizeof x) != 0;
+    }
+    churning = false;
+    pthread_join(thread, NULL);
+    assert_int_equal(wrong, 0);
+}
+
 CASE(bad_streams_are_refused_before_anything_is_written) {
     ferry_kernel *narrow = compile("kernel void k(global int *out, char position) { *out = 1; }");
     ferry_array d = allocate(q, FERRY_PLACE_DEVICE, FERRY_I32, FERRY_SHAPE(4));
@@ -342,6 +467,20 @@ CASE(bad_streams_are_refused_before_anything_is_written) {
     INVALID(ferry_stream(q, twice, OPTIONS(.halo_after = 1), in, FERRY_INOUT(y, 1000)), "not both");
     INVALID(ferry_stream(q, twice, OPTIONS(.halo_after = 1), FERRY_IN(y, 1000), out), "not both");
     INVALID(ferry_stream(q, twice, OPTIONS(.range = FERRY_RANGE(1000)), in, out), "for one row");
+    ferry_array rows = FERRY_OUT(y, 100, 10);
+    INVALID(ferry_stream(q, twice, OPTIONS(.range = FERRY_RANGE(1000)), FERRY_IN(x, 100, 10), rows),
+            "for one row");
+    INVALID(ferry_stream(q, twice, NULL, FERRY_IN(x, 100, 10), rows), "only for ids in the first",
+            "10 for");
+    INVALID(ferry_stream(q, twice, OPTIONS(.range = ferry_range_round_up(FERRY_RANGE(1))), in, out),
+            "FERRY_CHUNK_LENGTH");
+    INVALID(ferry_stream(q, twice,
+                         OPTIONS(.range = ferry_range_offset(FERRY_RANGE(1), FERRY_RANGE(1))), in,
+                         out),
+            "offset");
+    INVALID(ferry_stream(q, twice, OPTIONS(.halo_after = 1), in, out), "FERRY_HALO_AFTER");
+    INVALID(ferry_stream(q, twice, OPTIONS(.other_queues = &other, .other_queue_count = 1), in, d),
+            "several queues");
     INVALID(ferry_stream(q, twice, OPTIONS(.chunk_length = -1), in, out), "`chunk_length`");
     INVALID(ferry_stream(q, twice,
                          OPTIONS(.chunk_length = 64,
@@ -378,6 +517,11 @@ int main(int argc, char **argv) {
         TEST(chunks_on_one_queue_run_in_order),
         TEST(a_slow_queue_gets_few_chunks_and_the_order_holds),
         TEST(a_failure_in_any_stage_stops_the_stream_and_leaks_nothing),
+        TEST(a_source_that_is_cut_short_keeps_the_rows_whose_halos_are_whole),
+        TEST(a_source_with_nothing_yet_lets_earlier_rows_out),
+        TEST(callbacks_can_be_updated_zeroed_and_counted),
+        TEST(inputs_stay_as_they_are_whatever_the_kernel_does),
+        TEST(another_thread_may_use_the_queue_meanwhile),
         TEST(bad_streams_are_refused_before_anything_is_written),
     };
     start_tests(argc, argv, true);

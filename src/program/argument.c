@@ -111,6 +111,7 @@ fy_phrase fy_arg_phrase(const ferry_arg *argument) {
     case FY_ARG_SAMPLER: return fy_phrase_of("a sampler");
     case FY_ARG_SOURCE:
     case FY_ARG_SINK:
+    case FY_ARG_UPDATE:
     case FY_ARG_RECORDS:
     case FY_ARG_CHUNK: return fy_phrase_of("an argument that is only for ferry_stream");
     }

@@ -19,6 +19,7 @@ typedef enum fy_arg_kind {
     /* Only streams take these. */
     FY_ARG_SOURCE,
     FY_ARG_SINK,
+    FY_ARG_UPDATE,  /* a source; `size` holds the bytes of a pointer to the sink */
     FY_ARG_RECORDS, /* `size` holds the bytes of a pointer to the offsets' array */
     FY_ARG_CHUNK
 } fy_arg_kind;

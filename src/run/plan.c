@@ -33,13 +33,11 @@ static void join(const fy_call *call, fy_passenger *passenger) {
     passenger->leader = leader;
 
     bool constant = parameter->kind == FERRY_PARAMETER_CONSTANT;
-    bool may_write = !parameter->is_const || (build->casts.drop_const && !constant);
+    bool may_write = fy_may_write(build, parameter);
     bool writable =
         access != FERRY_READ_ONLY && (!parameter->is_const || operand->extent.contiguous ||
                                       !fy_array_overlaps_itself(&operand->array));
-    bool typed = parameter->alignment && !build->casts.change_type;
-    uint32_t alignment =
-        typed ? parameter->alignment : (uint32_t)build->context->device->about.alignment;
+    uint32_t alignment = fy_alignment_for(build, parameter);
 
     if (alignment > leader->needs.alignment) leader->needs.alignment = alignment;
     leader->needs.constant |= constant;

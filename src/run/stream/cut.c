@@ -1,8 +1,6 @@
-/* Decides how a stream is cut: the chunk's length, each port's room, and the range. */
-#include "program/argument.h"
+/* Decides how a stream is cut: the chunk's length, and each port's room. */
 #include "run/stream/stream.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Bytes of one chunk, over all its ports. A lane's slots of staged chunks fill its rings. Longer
@@ -11,7 +9,7 @@
 #define PINNED_CHUNK (32 * FY_MIB)
 #define SHORTEST_CHUNK (2 * FY_MIB)
 
-enum { FEWEST_CHUNKS = 16, ROUND_LENGTH = 1024, PORT_SLACK = 4096 };
+enum { FEWEST_CHUNKS = 16, HALOS_PER_CHUNK = 8, ROUND_LENGTH = 1024, PORT_SLACK = 4096 };
 
 static int64_t saturating_product(int64_t a, int64_t b) {
     int64_t product = 0;
@@ -29,10 +27,16 @@ static int64_t row_bytes(const fy_stream *stream, bool inputs_only) {
     return bytes;
 }
 
+static int64_t halo_bytes(const fy_stream *stream) {
+    return saturating_product(stream->options.halo_before + stream->options.halo_after,
+                              row_bytes(stream, true));
+}
+
 static bool is_staged(const fy_stream *stream) {
     for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
         for (size_t i = 0; i < stream->lane_count && fy_port_has_data(port); i++) {
-            if (stream->lanes[i].in_place || !fy_lane_reaches(&stream->lanes[i], port)) return true;
+            if (stream->lanes[i].in_place || !fy_lane_reaches(stream, &stream->lanes[i], port))
+                return true;
         }
     }
     return false;
@@ -45,6 +49,10 @@ static ferry_status choose_bytes(const fy_stream *stream, int64_t *bytes) {
         int64_t all = saturating_product(stream->total, row_bytes(stream, false));
         *bytes = fy_min(*bytes, fy_max(SHORTEST_CHUNK, all / FEWEST_CHUNKS));
     }
+
+    /* A halo is moved twice. Where it is large, that costs more than outgrowing the rings. */
+    if (halo_bytes(stream) > *bytes / 2)
+        *bytes = saturating_product(halo_bytes(stream), HALOS_PER_CHUNK);
 
     for (const fy_lane *lane = stream->lanes; lane < stream->lanes + stream->lane_count; lane++) {
         int64_t room = 0;
@@ -59,24 +67,33 @@ static ferry_status choose_bytes(const fy_stream *stream, int64_t *bytes) {
     return FERRY_OK;
 }
 
-/* The rows of one work-group, where something fixes that. */
+/* The fewest rows that make whole work-groups; 0 if nothing fixes their size. */
 static int64_t group_rows(const fy_stream *stream) {
     const ferry_signature *signature = ferry_kernel_signature(stream->kernel);
     const ferry_range *range = &stream->options.range;
     if (!signature) return 0;
 
     int last = range->ndim - 1;
-    return range->local_ndim ? range->local[last] : (int64_t)signature->required_local_size[last];
+    int64_t group =
+        range->local_ndim ? range->local[last] : (int64_t)signature->required_local_size[last];
+    int64_t divisor = group;
+    if (group < 1) return 0;
+
+    for (int64_t rest = range->size[last]; rest > 0;) {
+        int64_t remainder = divisor % rest;
+        divisor = rest;
+        rest = remainder;
+    }
+    return group / divisor;
 }
 
 /* A round length lets the driver choose full work-groups. */
 static int64_t choose_length(const fy_stream *stream, int64_t bytes) {
-    int64_t halo = stream->options.halo_before + stream->options.halo_after;
-    int64_t for_rows = bytes - saturating_product(halo, row_bytes(stream, true));
+    int64_t for_rows = bytes - halo_bytes(stream);
     int64_t length = fy_max(for_rows, bytes / 4) / fy_max(1, row_bytes(stream, false));
     int64_t unit = group_rows(stream);
 
-    if (unit < 1) {
+    if (!unit) {
         for (unit = ROUND_LENGTH; unit > 1 && unit * 4 > length;)
             unit /= 2;
     }
@@ -105,85 +122,18 @@ static ferry_status size_port(const fy_stream *stream, fy_port *port, int64_t re
     return port->carry ? FERRY_OK : fy_no_host_memory();
 }
 
-static const fy_port *model_port(const fy_stream *stream) {
-    const fy_port *model = NULL;
-
-    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
-        if (port->role == FY_PORT_ROWS && (!model || (port->writes && !model->writes)))
-            model = port;
-    }
-    return model;
-}
-
-/* How many of the port's elements make one of what its parameter points to. */
-static int64_t elements_per_item(const fy_port *port) {
-    if (port->given.flags & FY_ARG_UNCHECKED) return 1;
-    return fy_max(1, port->parameter->size / fy_type_bytes(port->layout.type));
-}
-
-/* The range of all the data, taken for one row, would run far outside the chunk. */
-static ferry_status check_given_range(const fy_stream *stream) {
-    const ferry_range *range = &stream->options.range;
-    int64_t last = range->size[range->ndim - 1];
-    int64_t items = 1;
-
-    for (int i = 0; i < range->ndim; i++)
-        items = saturating_product(items, fy_max(0, range->size[i]));
-    if (last < 2 || last != stream->total || stream->records) return FERRY_OK;
-    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
-        if (port->role == FY_PORT_ROWS &&
-            items <= port->row_bytes / fy_type_bytes(port->layout.type))
-            return FERRY_OK;
-    }
-    return fy_invalid("the option `range` is for one row, and its last size is the stream's whole "
-                      "length, %" PRId64 "; end it in 1",
-                      last);
-}
-
-static ferry_status choose_range(fy_stream *stream) {
-    const fy_port *model = stream->records ? NULL : model_port(stream);
-    ferry_range *range = &stream->options.range;
-    ferry_shape sizes = {0};
-
-    if (range->ndim > 3 || (!range->ndim && (range->local_ndim || range->round_up)))
-        return fy_invalid("the option `range` takes FERRY_RANGE of 1 to 3 sizes");
-    if (range->ndim) return check_given_range(stream);
-    for (int axis = model ? model->layout.ndim - 1 : 0; axis > 0; axis--) {
-        int64_t width = axis == model->layout.ndim - 1 ? elements_per_item(model) : 1;
-        int64_t length = model->layout.shape[axis];
-        if (length % width) sizes.ndim = 3;
-        else if (width == 1 || length != width) sizes.lengths[sizes.ndim++] = length / width;
-        if (sizes.ndim > 2)
-            return fy_port_blame(stream, model,
-                                 fy_invalid("its rows do not make a range of up to three "
-                                            "dimensions; give the option `range`"));
-    }
-    sizes.lengths[sizes.ndim++] = 1;
-    *range = ferry_range_of(sizes);
-    return FERRY_OK;
-}
-
-ferry_range fy_stream_range(const fy_stream *stream, int64_t length) {
-    ferry_range range = stream->options.range;
-    int64_t *last = &range.size[range.ndim - 1];
-
-    if (*last >= 0 && !fy_multiply(*last, length, last)) *last = -1;
-    return range;
-}
-
 ferry_status fy_stream_cut(fy_stream *stream) {
     ferry_stream_options *options = &stream->options;
     int64_t bytes = 0;
 
-    ferry_status status = stream->kernel ? choose_range(stream) : FERRY_OK;
-    if (!status) status = choose_bytes(stream, &bytes);
-    if (status) return status;
-
-    if (stream->records) bytes /= 2;
     if (stream->total >= 0) {
         options->halo_before = fy_min(options->halo_before, stream->total);
         options->halo_after = fy_min(options->halo_after, stream->total);
     }
+    ferry_status status = choose_bytes(stream, &bytes);
+    if (status) return status;
+
+    if (stream->records) bytes /= 2;
     if (!options->chunk_length) options->chunk_length = choose_length(stream, bytes);
     if (stream->total >= 0)
         options->chunk_length = fy_max(1, fy_min(options->chunk_length, stream->total));

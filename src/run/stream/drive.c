@@ -12,10 +12,10 @@ static ferry_status start_chunk(fy_stream *stream, bool *moved) {
     if (!lane) return FERRY_OK;
 
     fy_chunk_slot *slot = fy_lane_slot(lane, lane->filling);
-    ferry_status status = fy_feed(stream, slot);
+    fy_feed(stream, slot);
     *moved = true;
-    stream->ended = !slot->chunk.length;
-    if (status || stream->ended) return status;
+    stream->ended = !slot->chunk.length || stream->cut_short;
+    if (!slot->chunk.length) return stream->failure;
 
     fy_slot_fill(stream, slot);
     lane->filling++;
@@ -84,23 +84,46 @@ static void rest(const fy_stream *stream, fy_pacer *pacer) {
     fy_pace(pacer);
 }
 
+static ferry_status step(fy_stream *stream, bool *moved) {
+    ferry_status status = FERRY_OK;
+
+    for (fy_lane *lane = stream->lanes; lane < stream->lanes + stream->lane_count && !status;
+         lane++) {
+        status = run_chunk(stream, lane, moved);
+        if (!status) status = drain_chunk(stream, lane, moved);
+        if (!status) status = retire_chunk(stream, lane, moved);
+    }
+    return status;
+}
+
+ferry_status fy_stream_pump(fy_stream *stream, fy_pacer *pacer) {
+    bool moved = true;
+    ferry_status status = FERRY_OK;
+
+    while (moved && !status) {
+        moved = false;
+        status = step(stream, &moved);
+        moved = moved || fy_haul_help(stream->haul);
+        if (moved) pacer->start = 0;
+    }
+    if (!status) fy_pace(pacer);
+    return status;
+}
+
 ferry_status fy_stream_drive(fy_stream *stream) {
-    const fy_lane *end = stream->lanes + stream->lane_count;
     ferry_status status = FERRY_OK;
     fy_pacer pacer = {0};
 
     while (!status && (!stream->ended || stream->done < stream->fed)) {
         bool moved = false;
-        for (fy_lane *lane = stream->lanes; lane < end && !status; lane++) {
-            status = run_chunk(stream, lane, &moved);
-            if (!status) status = drain_chunk(stream, lane, &moved);
-            if (!status) status = retire_chunk(stream, lane, &moved);
-        }
+        status = step(stream, &moved);
 
         /* A source may block, so it is read only when nothing else can move. */
         if (!status && !moved) status = start_chunk(stream, &moved);
         if (status || moved || fy_haul_help(stream->haul)) pacer.start = 0;
         else rest(stream, &pacer);
     }
-    return status;
+    if (!stream->cut_short || status == FERRY_ERROR_EXECUTION) return status;
+    return fy_fail(stream->cut_short, "%s",
+                   stream->cut_short_message ? stream->cut_short_message : "a source failed");
 }

@@ -1,47 +1,61 @@
-/* Finds the next chunk. Every array and source is asked how many of the wanted rows it has, halo
- * included, and they must all agree. */
+/* Finds the next chunk. Every source is asked for the wanted rows, halo included, and all must have
+ * as many as each other and as the arrays. If not, or if one fails, the rows that all do have are
+ * the last chunk. */
 #include "run/stream/stream.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-/* The buffer gets the halo before the chunk, and then the rows that are counted in `found`. */
-static ferry_status read_rows(const fy_stream *stream, fy_port *port, const fy_berth *berth,
-                              int64_t before, int64_t wanted, int64_t *found) {
-    int64_t got = 0;
+/* The fewest rows that any port has had for this chunk, and which port that was. */
+typedef struct tally {
+    const fy_port *port;
+    int64_t rows;
+} tally;
 
-    ferry_status status =
-        fy_source_read(port, berth->staged.array.data, (before + wanted) * port->row_bytes, &got);
-    *found = got / port->row_bytes - before;
-    if (status || got % port->row_bytes == 0) return status;
-    return fy_invalid("the source ended inside row %" PRId64 ", after %" PRId64 " of its %" PRId64
-                      " bytes",
-                      stream->fed + *found, got % port->row_bytes, port->row_bytes);
+void fy_feed_fail(fy_stream *stream, const fy_port *port, ferry_status status) {
+    if (!status || stream->failure || stream->cut_short) return;
+    stream->cut_short = fy_port_blame(stream, port, status);
+    stream->cut_short_message = fy_string_duplicate(ferry_last_error());
 }
 
-/* `rows` comes in as the count so far, or -1. */
-static ferry_status count_rows(const fy_stream *stream, const fy_chunk_slot *slot, int64_t wanted,
-                               int64_t *rows) {
-    const fy_port *first = stream->records;
+static ferry_status mismatch(const fy_stream *stream, const fy_port *shorter, const fy_port *longer,
+                             int64_t rows) {
+    if (shorter == longer)
+        return fy_invalid("its `rows` is %" PRId64 ", and it has %s", stream->stated,
+                          stream->fed + rows < stream->stated ? "fewer" : "more");
+    return fy_invalid("it ends after %" PRId64 " rows, and argument %td has more",
+                      stream->fed + rows, longer - stream->ports + 1);
+}
 
-    for (size_t i = 0; i < stream->port_count; i++) {
-        fy_port *port = &stream->ports[i];
-        int64_t found = fy_min(wanted, stream->total - stream->fed);
-        if (port->role != FY_PORT_ROWS || port->sink.write) continue;
+static void count(fy_stream *stream, tally *least, const fy_port *port, int64_t rows) {
+    tally next = {port, rows};
 
-        ferry_status status = port->source.read ? read_rows(stream, port, &slot->berths[i],
-                                                            slot->chunk.halo_before, wanted, &found)
-                                                : FERRY_OK;
-        if (status) return fy_port_blame(stream, port, status);
-        if (first && found != *rows)
-            return fy_port_blame(stream, found < *rows ? port : first,
-                                 fy_invalid("it ends after %" PRId64
-                                            " rows, and argument %td has more",
-                                            stream->fed + fy_min(found, *rows),
-                                            (found < *rows ? first : port) - stream->ports + 1));
-        if (!first) first = port;
-        *rows = found;
+    if (least->port && rows != least->rows && !stream->failure) {
+        const tally *shorter = rows < least->rows ? &next : least;
+        const fy_port *longer = rows < least->rows ? least->port : port;
+        fy_feed_fail(stream, shorter->port, mismatch(stream, shorter->port, longer, shorter->rows));
     }
-    return FERRY_OK;
+    if (!least->port || rows < least->rows) *least = next;
+}
+
+/* The buffer gets the halo before the chunk, and then the rows that are counted. */
+static int64_t read_rows(fy_stream *stream, fy_port *port, char *buffer, int64_t before,
+                         int64_t wanted) {
+    int64_t size = (before + wanted) * port->row_bytes;
+    int64_t got = port->carried;
+    ferry_status status = FERRY_OK;
+
+    memcpy(buffer, port->carry, (size_t)got);
+    while (got < size && !port->ended && !status)
+        status = fy_source_read(stream, port, buffer, size, &got);
+
+    int64_t rows = got / port->row_bytes - before;
+    if (!status && got % port->row_bytes)
+        status = fy_invalid("the source ended inside row %" PRId64 ", after %" PRId64
+                            " of its %" PRId64 " bytes",
+                            stream->fed + rows, got % port->row_bytes, port->row_bytes);
+    fy_feed_fail(stream, port, status);
+    return rows;
 }
 
 static void assign_rows(const fy_stream *stream, fy_port *port, const ferry_chunk *chunk,
@@ -54,33 +68,46 @@ static void assign_rows(const fy_stream *stream, fy_port *port, const ferry_chun
     if (!port->source.read) return;
 
     int64_t kept = fy_min(stream->options.halo_before, chunk->position + chunk->length) + after;
-    fy_source_carry(port,
-                    (char *)berth->staged.array.data + (berth->count - kept) * port->row_bytes,
-                    kept * port->row_bytes);
+    port->carried = kept * port->row_bytes;
+    memcpy(port->carry, (char *)berth->staged.array.data + (berth->count - kept) * port->row_bytes,
+           (size_t)port->carried);
 }
 
-ferry_status fy_feed(fy_stream *stream, fy_chunk_slot *slot) {
+void fy_feed(fy_stream *stream, fy_chunk_slot *slot) {
     const ferry_stream_options *options = &stream->options;
     ferry_chunk *chunk = &slot->chunk;
     int64_t wanted = options->chunk_length + options->halo_after;
-    int64_t rows = -1;
+    tally least = {stream->records, 0};
 
-    chunk->position = stream->fed;
-    chunk->halo_before = fy_min(options->halo_before, stream->fed);
-    ferry_status status = stream->records ? fy_records_cut(stream, slot, &rows) : FERRY_OK;
+    *chunk = (ferry_chunk){.position = stream->fed,
+                           .halo_before = fy_min(options->halo_before, stream->fed)};
+    if (stream->records) {
+        fy_feed_fail(stream, stream->records, fy_records_cut(stream, slot, &least.rows));
 
-    /* When the records end, asking the others for one more row shows whether they do too. */
-    if (stream->records) wanted = fy_max(1, rows);
-    if (!status) status = count_rows(stream, slot, wanted, &rows);
-    if (status) return status;
+        /* When the records end, asking the others for one more row shows whether they do too. */
+        wanted = fy_max(1, least.rows);
+    }
+    for (size_t i = 0; i < stream->port_count && !stream->failure; i++) {
+        fy_port *port = &stream->ports[i];
+        if (port->role != FY_PORT_ROWS || !port->source.read) continue;
+        count(
+            stream, &least, port,
+            read_rows(stream, port, slot->berths[i].staged.array.data, chunk->halo_before, wanted));
+    }
+    if (stream->failure) return;
+    if (stream->ruler)
+        count(stream, &least, stream->ruler, fy_min(wanted, stream->stated - stream->fed));
 
-    chunk->length = fy_min(rows, options->chunk_length);
+    /* A halo is clipped only at the true end. */
+    int64_t rows = least.rows;
+    chunk->length = stream->cut_short ? fy_max(0, rows - options->halo_after)
+                                      : fy_min(rows, options->chunk_length);
     chunk->halo_after = rows - chunk->length;
     for (size_t i = 0; i < stream->port_count; i++) {
         if (stream->ports[i].role == FY_PORT_ROWS)
             assign_rows(stream, &stream->ports[i], chunk, &slot->berths[i]);
+        if (stream->ports[i].role == FY_PORT_OFFSETS) slot->berths[i].count = chunk->length + 1;
     }
     stream->fed += chunk->length;
-    if (rows < wanted) stream->total = chunk->position + rows;
-    return FERRY_OK;
+    if (rows < wanted && !stream->cut_short) stream->total = chunk->position + rows;
 }

@@ -13,8 +13,20 @@ static int64_t room_of(const fy_port *port) {
     return fy_divide_up(fy_max(1, port->layout.shape[0] * port->row_bytes), PAGE) * PAGE;
 }
 
-bool fy_lane_reaches(const fy_lane *lane, const fy_port *port) {
+/* A launch would otherwise copy the rows itself, and keep all lanes waiting for this one. */
+static bool serves_in_place(const fy_stream *stream, const fy_build *build, const fy_port *port) {
+    const ferry_stream_options *options = &stream->options;
+    const ferry_parameter *parameter = port->parameter;
+    bool by_chunks = port->role == FY_PORT_ROWS && (port->writes || !options->halo_before);
+    uint64_t step = (uint64_t)(port->row_bytes * (by_chunks ? options->chunk_length : 1));
+
+    if (!port->writes && fy_may_write(build, parameter)) return false;
+    return ((uintptr_t)port->operand.array.data | step) % fy_alignment_for(build, parameter) == 0;
+}
+
+bool fy_lane_reaches(const fy_stream *stream, const fy_lane *lane, const fy_port *port) {
     if (!fy_port_is_array(port) || !port->operand.extent.contiguous) return false;
+    if (lane->in_place) return serves_in_place(stream, lane->in_place, port);
     return fy_is_host(lane->queue->context->device) ||
            fy_is_pinned_for(lane->queue, &port->operand);
 }
@@ -24,7 +36,7 @@ static int64_t slot_bytes(const fy_stream *stream, const fy_lane *lane, bool sta
     int64_t bytes = 0;
 
     for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
-        if (fy_port_has_data(port) && !(staged && fy_lane_reaches(lane, port)))
+        if (fy_port_has_data(port) && !(staged && fy_lane_reaches(stream, lane, port)))
             bytes = fy_min(bytes + room_of(port), INT64_MAX / 2);
     }
     return bytes;
@@ -75,7 +87,7 @@ static ferry_status open_slot(const fy_stream *stream, fy_lane *lane, int64_t nu
         fy_berth *berth = &slot->berths[i];
         if (!fy_port_has_data(port)) continue;
 
-        bool staged = !fy_lane_reaches(lane, port);
+        bool staged = !fy_lane_reaches(stream, lane, port);
         if (staged && ring) {
             berth->staged = fy_stage_operand(*ring, at, port->layout);
             at += room_of(port);
@@ -114,9 +126,7 @@ static ferry_status bring_whole(const fy_lane *lane, const fy_operand *given, fe
     return status ? status : fy_timeline_wait(lane->queue->timeline);
 }
 
-ferry_status fy_lane_open(fy_stream *stream, fy_lane *lane) {
-    fy_context *context = lane->queue->context;
-
+ferry_status fy_lane_bring_wholes(const fy_stream *stream, fy_lane *lane) {
     lane->wholes = calloc(stream->port_count, sizeof *lane->wholes);
     ferry_status status = lane->wholes ? FERRY_OK : fy_no_host_memory();
     for (size_t i = 0; i < stream->port_count && !status; i++) {
@@ -125,8 +135,13 @@ ferry_status fy_lane_open(fy_stream *stream, fy_lane *lane) {
             status =
                 fy_port_blame(stream, port, bring_whole(lane, &port->operand, &lane->wholes[i]));
     }
+    return status;
+}
 
-    if (!status && !lane->in_place) status = fy_queue_borrow(context, &lane->up);
+ferry_status fy_lane_open(fy_stream *stream, fy_lane *lane) {
+    fy_context *context = lane->queue->context;
+
+    ferry_status status = lane->in_place ? FERRY_OK : fy_queue_borrow(context, &lane->up);
     if (!status && !lane->in_place) status = fy_queue_borrow(context, &lane->down);
     if (!status) status = choose_depth(stream, lane);
     for (int64_t i = 0; i < lane->depth && !status; i++)

@@ -65,12 +65,28 @@ static ferry_status open_source(fy_port *port) {
     return status ? status : set_callback_row(port, source->type, source->row);
 }
 
-static ferry_status open_sink(fy_port *port) {
-    ferry_status status = fy_options_read(port->given.as.bytes, &port->sink, sizeof port->sink);
+static ferry_status open_sink(fy_port *port, const void *sink) {
+    ferry_status status = fy_options_read(sink, &port->sink, sizeof port->sink);
     if (!status && !port->sink.write) status = fy_invalid("the sink has no `write` function");
+    if (!status) status = fy_option_switch("zeroed", port->sink.zeroed);
     port->role = FY_PORT_ROWS;
     port->writes = true;
     return status ? status : set_callback_row(port, port->sink.type, port->sink.row);
+}
+
+static ferry_status open_update(fy_port *port) {
+    const ferry_sink *sink = NULL;
+
+    memcpy(&sink, &port->given.size, sizeof(const ferry_sink *));
+    ferry_status status = open_source(port);
+    ferry_array read = port->layout;
+    if (!status) status = open_sink(port, sink);
+    if (status) return status;
+    if (port->source.measure || !fy_same_view(&read, &port->layout))
+        return fy_invalid("the source and the sink must have rows of one fixed type and shape");
+    if (port->source.rows && port->sink.rows && port->source.rows != port->sink.rows)
+        return fy_invalid("the source and the sink differ in their `rows`");
+    return FERRY_OK;
 }
 
 /* As in ferry_run, what the kernel cannot write is only an input. */
@@ -93,6 +109,10 @@ static ferry_status open_array(ferry_queue *queue, fy_port *port) {
 
     if (!whole && !fy_place_is_host(given->as.array->place))
         return ferry_array_check(*given->as.array);
+    if (whole && port->parameter && port->parameter->kind == FERRY_PARAMETER_GLOBAL &&
+        !port->parameter->is_const)
+        return fy_invalid("FERRY_WHOLE is only read, so declare the parameter const; to collect "
+                          "results, pass a device array");
     if (given->flags & FY_ARG_STRIDED)
         return fy_invalid("a stream packs its arrays, so leave FERRY_STRIDED out");
     ferry_status status = fy_operand_open(queue, given->as.array, &port->operand);
@@ -128,10 +148,10 @@ static ferry_status open_fact(fy_port *port) {
     uint64_t fact = port->given.as.natural;
     ferry_type type = port->parameter ? port->parameter->type : FERRY_U64;
 
-    if (fact < FY_POSITION || fact > FY_OFFSETS)
+    if (fact < FERRY_FACT_POSITION || fact > FERRY_FACT_RECORD_OFFSETS)
         return fy_invalid("%" PRIu64 " is no fact about a chunk; use the macros of stream.h", fact);
-    port->role = fact == FY_OFFSETS ? FY_PORT_OFFSETS : FY_PORT_FACT;
-    if (fact != FY_OFFSETS) return FERRY_OK;
+    port->role = fact == FERRY_FACT_RECORD_OFFSETS ? FY_PORT_OFFSETS : FY_PORT_FACT;
+    if (fact != FERRY_FACT_RECORD_OFFSETS) return FERRY_OK;
 
     port->reads = true;
     if (type != FERRY_U32 && type != FERRY_I32 && type != FERRY_I64) type = FERRY_U64;
@@ -145,7 +165,8 @@ static ferry_status open_port(ferry_queue *queue, fy_port *port) {
     switch (port->given.kind) {
     case FY_ARG_ARRAY: return open_array(queue, port);
     case FY_ARG_SOURCE: return open_source(port);
-    case FY_ARG_SINK: return open_sink(port);
+    case FY_ARG_SINK: return open_sink(port, port->given.as.bytes);
+    case FY_ARG_UPDATE: return open_update(port);
     case FY_ARG_RECORDS: return open_records(queue, port);
     case FY_ARG_CHUNK: return open_fact(port);
     default: return FERRY_OK;
@@ -184,6 +205,23 @@ static ferry_status check_overlap(const fy_stream *stream, fy_port *port) {
     return FERRY_OK;
 }
 
+static ferry_status state_length(fy_stream *stream, const fy_port *port) {
+    const ferry_array *array = &port->operand.array;
+    int64_t rows = port->source.rows ? port->source.rows : port->sink.rows;
+
+    if (fy_port_is_array(port))
+        rows = port == stream->records ? port->offsets.array.shape[0] - 1 : array->shape[0];
+    else if (!rows) return FERRY_OK;
+    if (rows < 0) return fy_invalid("its `rows` is %" PRId64, rows);
+    if (stream->ruler && rows != stream->stated)
+        return fy_invalid("it has %" PRId64 " rows, and argument %zu has %" PRId64
+                          ". An array that is not streamed is FERRY_WHOLE(array), or on the device",
+                          rows, number_of(stream, stream->ruler), stream->stated);
+    if (!stream->ruler) stream->ruler = port;
+    stream->total = stream->stated = rows;
+    return FERRY_OK;
+}
+
 static ferry_status enter_port(fy_stream *stream, fy_port *port) {
     stream->has_sink |= port->sink.write != NULL;
     if (port->role == FY_PORT_RECORDS || port->role == FY_PORT_OFFSETS) {
@@ -191,50 +229,8 @@ static ferry_status enter_port(fy_stream *stream, fy_port *port) {
         if (*only) return fy_invalid("a stream takes one input of records, and its offsets once");
         *only = port;
     }
-    if (!fy_port_has_data(port) || !fy_port_is_array(port)) return FERRY_OK;
-
-    const ferry_array *array = &port->operand.array;
-    int64_t rows = port == stream->records ? port->offsets.array.shape[0] - 1 : array->shape[0];
-    if (stream->total >= 0 && rows != stream->total)
-        return fy_invalid("%s has %" PRId64 " rows, and the arrays before it have %" PRId64
-                          ". An array that is not streamed is FERRY_WHOLE(array), or on the device",
-                          fy_array_phrase(array).text, rows, stream->total);
-    stream->total = rows;
-    return check_overlap(stream, port);
-}
-
-/* A kernel that does not know about a halo would read its inputs shifted, and no error would show.
- */
-static ferry_status check_halo(const fy_stream *stream) {
-    bool told = !stream->kernel || !stream->options.halo_before;
-    if (!stream->options.halo_before && !stream->options.halo_after) return FERRY_OK;
-    if (stream->records) return fy_invalid("a stream of records cannot have a halo");
-
-    for (const fy_port *port = stream->ports; port < stream->ports + stream->port_count; port++) {
-        uint64_t fact = port->role == FY_PORT_FACT ? port->given.as.natural : 0;
-        told |= fact == FY_BEFORE || fact == FY_POSITION;
-        if (port->role == FY_PORT_ROWS && port->reads && port->writes)
-            return fy_port_blame(
-                stream, port,
-                fy_invalid("with a halo, an array is an input or an output, not "
-                           "both; use FERRY_IN and FERRY_OUT, or ferry_view_access"));
-    }
-    return told
-               ? FERRY_OK
-               : fy_invalid("with a halo, the kernel must take FERRY_HALO_BEFORE: its inputs start "
-                            "that many rows before the chunk");
-}
-
-static ferry_status check_whole_call(const fy_stream *stream) {
-    bool has_length = stream->total >= 0;
-
-    for (size_t i = 0; i < stream->port_count; i++)
-        has_length |= stream->ports[i].source.read != NULL;
-    if (!has_length)
-        return fy_invalid("there is nothing to stream; pass a host array or a FERRY_SOURCE");
-    if (!stream->records != !stream->offsets)
-        return fy_invalid("an input of records and FERRY_RECORD_OFFSETS go together");
-    return check_halo(stream);
+    ferry_status status = fy_port_has_data(port) ? state_length(stream, port) : FERRY_OK;
+    return status ? status : check_overlap(stream, port);
 }
 
 ferry_status fy_ports_open(fy_stream *stream, const ferry_arg *arguments) {
@@ -256,7 +252,7 @@ ferry_status fy_ports_open(fy_stream *stream, const ferry_arg *arguments) {
         if (!status) status = enter_port(stream, port);
         if (status) return fy_port_blame(stream, port, status);
     }
-    return check_whole_call(stream);
+    return FERRY_OK;
 }
 
 void fy_ports_close(fy_stream *stream) {

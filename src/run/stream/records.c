@@ -64,47 +64,72 @@ static ferry_status too_long(const fy_port *records, int64_t index) {
                       index, records->longest);
 }
 
-static ferry_status cut_source(const fy_stream *stream, fy_berth *berth, const ferry_array *offsets,
+/* The size of the record `at` bytes into the carry, or 0 unless all of it is there. */
+static ferry_status measure(const fy_port *records, int64_t at, int64_t index, int64_t *size) {
+    const ferry_source *source = &records->source;
+    size_t left = (size_t)(records->carried - at);
+    size_t length = 0;
+
+    *size = 0;
+    if (!left) return FERRY_OK;
+    ferry_status status =
+        source->measure(source->state, records->carry + at, left, records->ended, &length);
+    if (status) {
+        fy_callback_outcome(status, "its `measure` function");
+        fy_prefix_message("record %" PRId64, index);
+        return status;
+    }
+    if ((length ? length : left) > (size_t)records->longest) return too_long(records, index);
+    if (length % (size_t)records->row_bytes)
+        return fy_invalid("record %" PRId64 " has %zu bytes, which is not a whole number of %s",
+                          index, length, fy_type_phrase(records->layout.type).text);
+    if (length <= left) *size = (int64_t)length;
+    if (*size || !records->ended) return FERRY_OK;
+    return fy_invalid("the source ended inside record %" PRId64 ", after %zu bytes of it", index,
+                      left);
+}
+
+static ferry_status read_more(fy_stream *stream, fy_port *records, int64_t room) {
+    records->carried -= records->cursor;
+    if (records->cursor)
+        memmove(records->carry, records->carry + records->cursor, (size_t)records->carried);
+    records->cursor = 0;
+
+    ferry_status status = fy_source_read(stream, records, records->carry, room, &records->carried);
+    if (!status) fy_clear_message();
+    return status;
+}
+
+/* The source is read only when no whole record is at hand, so a slow one holds back few. */
+static ferry_status cut_source(fy_stream *stream, fy_berth *berth, const ferry_array *offsets,
                                int64_t *length) {
     fy_port *records = stream->records;
-    char *buffer = berth->staged.array.data;
-    int64_t got = 0;
+    int64_t room = berth->staged.extent.bytes;
+    ferry_status status = FERRY_OK;
     int64_t used = 0;
 
-    ferry_status status = fy_source_read(records, buffer, berth->staged.extent.bytes, &got);
-    if (status) return status;
-    while (used < got && *length < stream->options.chunk_length) {
-        size_t left = (size_t)(got - used);
-        size_t size =
-            records->source.measure(records->source.state, buffer + used, left, records->ended);
-        if (size > (size_t)records->longest) return too_long(records, stream->fed + *length);
-        if (!size || size > left) break;
-        if (size % (size_t)records->row_bytes)
-            return fy_invalid("record %" PRId64 " has %zu bytes, which is not a whole number of %s",
-                              stream->fed + *length, size,
-                              fy_type_phrase(records->layout.type).text);
-        used += (int64_t)size;
-        berth->count = used / records->row_bytes;
-        set_offset(offsets, ++*length, berth->count);
+    fy_clear_message();
+    while (!status && *length < stream->options.chunk_length) {
+        int64_t size = 0;
+        status = measure(records, records->cursor + used, stream->fed + *length, &size);
+        used += size;
+        if (size) set_offset(offsets, ++*length, used / records->row_bytes);
+        else if (status || records->ended || records->carried - records->cursor == room) break;
+        else status = read_more(stream, records, room);
     }
-
-    fy_source_carry(records, buffer + used, got - used);
-    if (*length || !got) return FERRY_OK;
-    if (!records->ended) return too_long(records, stream->fed);
-    return fy_invalid("the source ended inside record %" PRId64 ", after %" PRId64 " bytes of it",
-                      stream->fed, got);
+    memcpy(berth->staged.array.data, records->carry + records->cursor, (size_t)used);
+    records->cursor += used;
+    berth->count = used / records->row_bytes;
+    return status;
 }
 
 ferry_status fy_records_cut(fy_stream *stream, fy_chunk_slot *slot, int64_t *length) {
     fy_berth *data = &slot->berths[stream->records - stream->ports];
-    fy_berth *offsets = &slot->berths[stream->offsets - stream->ports];
-    ferry_status status = FERRY_OK;
+    const ferry_array *offsets = &slot->berths[stream->offsets - stream->ports].staged.array;
 
     *length = data->count = 0;
-    set_offset(&offsets->staged.array, 0, 0);
-    if (fy_port_is_array(stream->records))
-        *length = cut_array(stream, data, &offsets->staged.array);
-    else status = cut_source(stream, data, &offsets->staged.array, length);
-    offsets->count = *length + 1;
-    return fy_port_blame(stream, stream->records, status);
+    set_offset(offsets, 0, 0);
+    if (!fy_port_is_array(stream->records)) return cut_source(stream, data, offsets, length);
+    *length = cut_array(stream, data, offsets);
+    return FERRY_OK;
 }

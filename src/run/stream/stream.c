@@ -22,6 +22,12 @@ ferry_arg ferry_arg_sink(const ferry_sink *sink) {
     return (ferry_arg){.kind = FY_ARG_SINK, .as.bytes = sink};
 }
 
+ferry_arg ferry_arg_update(const ferry_source *source, const ferry_sink *sink) {
+    ferry_arg update = {.kind = FY_ARG_UPDATE, .as.bytes = source};
+    memcpy(&update.size, &sink, sizeof(const ferry_sink *));
+    return update;
+}
+
 ferry_arg ferry_arg_records(const ferry_array *data, const ferry_array *offsets) {
     ferry_arg records = {.kind = FY_ARG_RECORDS, .as.array = data};
     memcpy(&records.size, &offsets, sizeof(const ferry_array *));
@@ -33,7 +39,7 @@ ferry_arg ferry_arg_whole(ferry_arg array) {
     return array;
 }
 
-ferry_arg ferry_arg_chunk(uint32_t fact) {
+ferry_arg ferry_arg_chunk(ferry_chunk_fact fact) {
     return (ferry_arg){.kind = FY_ARG_CHUNK, .as.natural = fact};
 }
 
@@ -56,6 +62,7 @@ static ferry_status read_options(const ferry_stream_options *given, ferry_stream
 
 static ferry_status list_lanes(fy_stream *stream, ferry_queue *queue) {
     const ferry_stream_options *options = &stream->options;
+    fy_instance *instance = NULL;
 
     stream->lanes = calloc(options->other_queue_count + 1, sizeof *stream->lanes);
     if (!stream->lanes) return fy_no_host_memory();
@@ -71,7 +78,11 @@ static ferry_status list_lanes(fy_stream *stream, ferry_queue *queue) {
         fy_lane *lane = &stream->lanes[stream->lane_count++];
         lane->queue = next;
         lane->start = fy_timeline_point(next->timeline);
-        lane->in_place = stream->kernel && fy_is_host(next->context->device);
+        if (!stream->kernel || !fy_is_host(next->context->device)) continue;
+
+        ferry_status status = fy_kernel_instance(stream->kernel, next->context, &instance);
+        if (status) return status;
+        lane->in_place = instance->build;
     }
     return FERRY_OK;
 }
@@ -87,14 +98,22 @@ static ferry_status wait_for_lanes(const fy_stream *stream) {
 /* Nothing is read from a source, or written anywhere, until all of this has passed. */
 static ferry_status prepare(fy_stream *stream, const ferry_arg *arguments) {
     ferry_status status = fy_ports_open(stream, arguments);
+    if (!status) status = fy_stream_check_rules(stream);
+    if (!status && stream->kernel) status = fy_stream_choose_range(stream);
     if (!status) status = wait_for_lanes(stream);
     if (!status && stream->records)
         status = fy_port_blame(stream, stream->records, fy_records_check(stream->records));
+    for (size_t i = 0; i < stream->lane_count && !status; i++)
+        status = fy_lane_bring_wholes(stream, &stream->lanes[i]);
     if (!status) status = fy_stream_cut(stream);
     for (size_t i = 0; i < stream->lane_count && !status; i++) {
         status = fy_lane_open(stream, &stream->lanes[i]);
         if (!status) status = fy_work_check(stream, &stream->lanes[i]);
     }
+
+    /* Another thread may have left work on a lane's queue in the memory that its slots were given.
+     */
+    if (!status) status = wait_for_lanes(stream);
     return status ? status : fy_haul_start(&stream->haul);
 }
 
@@ -118,6 +137,7 @@ static ferry_status run(fy_stream *stream, ferry_queue *queue, const ferry_strea
     }
     fy_ports_close(stream);
     free(stream->lanes);
+    free(stream->cut_short_message);
     return status;
 }
 

@@ -12,15 +12,14 @@
 #ifndef FY_RUN_STREAM_H
 #define FY_RUN_STREAM_H
 
+#include "base/clock.h"
+#include "program/build.h"
 #include "transfer/depot.h"
 #include "transfer/haul.h"
 
 #include <ferry/stream.h>
 
 enum { FY_MOST_SLOTS = 8, FY_LANE_RINGS = 2 };
-
-/* What ferry_arg_chunk() takes. */
-typedef enum fy_fact { FY_POSITION = 1, FY_LENGTH_OF, FY_BEFORE, FY_AFTER, FY_OFFSETS } fy_fact;
 
 /* The roles from FY_PORT_ROWS on have data for each chunk. */
 typedef enum fy_role {
@@ -52,8 +51,10 @@ typedef struct fy_port {
     ferry_array layout; /* of a berth's buffer; its first length is the most rows that it takes */
     int64_t row_bytes;
 
-    /* A source's bytes that the next chunk starts with. */
+    /* A source's bytes that are read and not yet used lie in `carry`, from `cursor` to `carried`.
+     */
     char *carry;
+    int64_t cursor;
     int64_t carried;
     bool ended;
 } fy_port;
@@ -64,6 +65,11 @@ static inline bool fy_port_has_data(const fy_port *port) {
 
 static inline bool fy_port_is_array(const fy_port *port) {
     return port->operand.array.place != 0;
+}
+
+/* Whether the kernel takes this fact. */
+static inline bool fy_port_tells(const fy_port *port, ferry_chunk_fact fact) {
+    return port->role == FY_PORT_FACT && port->given.as.natural == fact;
 }
 
 typedef struct fy_berth {
@@ -99,7 +105,7 @@ typedef struct fy_lane {
     ferry_queue up; /* both are borrowed */
     ferry_queue down;
     fy_point start;
-    bool in_place; /* kernels work on host memory */
+    const fy_build *in_place; /* the kernel's, if that works on host memory */
     fy_stage rings[FY_LANE_RINGS];
     ferry_array *wholes; /* for each port */
 
@@ -140,6 +146,13 @@ typedef struct fy_stream {
     int64_t fed;
     int64_t done;
     bool ended;
+
+    const fy_port *ruler; /* the first port that states the length, and that length */
+    int64_t stated;
+
+    ferry_status failure;   /* of a chunk, met while a source was being read */
+    ferry_status cut_short; /* a source's, to be returned once the rows before it are done */
+    char *cut_short_message;
 } fy_stream;
 
 /* port.c: reads and checks the arguments. */
@@ -153,27 +166,37 @@ ferry_status fy_port_blame(const fy_stream *stream, const fy_port *port, ferry_s
  */
 ferry_status fy_callback_outcome(ferry_status status, const char *callback);
 
-/* cut.c: settles the chunk length, the ports' layouts and the range. */
+/* rules.c: refuses a call that could give wrong results without an error. */
+ferry_status fy_stream_check_rules(const fy_stream *stream);
+
+/* cut.c: settles the chunk length and the ports' layouts. */
 ferry_status fy_stream_cut(fy_stream *stream);
+
+/* range.c: settles the range for one row; gives it for a chunk. */
+ferry_status fy_stream_choose_range(fy_stream *stream);
 ferry_range fy_stream_range(const fy_stream *stream, int64_t length);
 
 /* feed.c: gives a slot the next chunk's bounds, and the sources' rows. Length 0 is the end. */
-ferry_status fy_feed(fy_stream *stream, fy_chunk_slot *slot);
+void fy_feed(fy_stream *stream, fy_chunk_slot *slot);
+
+/* Keeps a port's failure, if it is the first, for the end of the stream. */
+void fy_feed_fail(fy_stream *stream, const fy_port *port, ferry_status status);
 
 /* records.c */
 ferry_status fy_records_check(fy_port *records);
 ferry_status fy_records_cut(fy_stream *stream, fy_chunk_slot *slot, int64_t *length);
 
-/* source.c: fills a buffer with what was carried and then read, up to `size` bytes. */
-ferry_status fy_source_read(fy_port *port, char *buffer, int64_t size, int64_t *got);
-void fy_source_carry(fy_port *port, const char *bytes, int64_t size);
+/* source.c: adds at least one byte to the `*got` in a buffer, unless the source ends. */
+ferry_status fy_source_read(fy_stream *stream, fy_port *port, char *buffer, int64_t size,
+                            int64_t *got);
 
-/* lane.c: a lane's memory and queues. Closing waits for its work. */
+/* lane.c: a lane's whole arrays; its slots and queues. Closing waits for its work. */
+ferry_status fy_lane_bring_wholes(const fy_stream *stream, fy_lane *lane);
 ferry_status fy_lane_open(fy_stream *stream, fy_lane *lane);
 void fy_lane_close(const fy_stream *stream, fy_lane *lane);
 
-/* Whether a lane's device moves the port's own array, with no copy by the host. */
-bool fy_lane_reaches(const fy_lane *lane, const fy_port *port);
+/* Whether the port's own array serves the lane's device, with no copy by the host. */
+bool fy_lane_reaches(const fy_stream *stream, const fy_lane *lane, const fy_port *port);
 
 /* work.c: checks a kernel's call for every chunk at once; queues the work of one. */
 ferry_status fy_work_check(fy_stream *stream, const fy_lane *lane);
@@ -194,7 +217,8 @@ void fy_slot_clear(const fy_stream *stream, fy_chunk_slot *slot);
 fy_lane *fy_share_choose(const fy_stream *stream);
 void fy_share_note(fy_speed *speed, int64_t submitted_at);
 
-/* drive.c: runs the stream to its end or first failure. */
+/* drive.c: moves the chunks in flight on by a step, or rests; runs the stream to its end. */
+ferry_status fy_stream_pump(fy_stream *stream, fy_pacer *pacer);
 ferry_status fy_stream_drive(fy_stream *stream);
 
 #endif

@@ -5,12 +5,14 @@
 #include "run/launch.h"
 #include "run/stream/stream.h"
 
+#include <ferry/copy.h>
 #include <inttypes.h>
+#include <string.h>
 
 static int64_t fact_of(const ferry_chunk *chunk, uint64_t fact) {
-    if (fact == FY_POSITION) return chunk->position;
-    if (fact == FY_LENGTH_OF) return chunk->length;
-    return fact == FY_BEFORE ? chunk->halo_before : chunk->halo_after;
+    if (fact == FERRY_FACT_POSITION) return chunk->position;
+    if (fact == FERRY_FACT_LENGTH) return chunk->length;
+    return fact == FERRY_FACT_HALO_BEFORE ? chunk->halo_before : chunk->halo_after;
 }
 
 static ferry_array as_host_argument(const fy_port *port, void *data, int64_t rows) {
@@ -40,6 +42,9 @@ static ferry_array array_for(const fy_stream *stream, const fy_lane *lane, const
     } else if (lane->in_place) {
         array = as_host_argument(port, fy_berth_host(port, &berths[index]).array.data,
                                  berths[index].count);
+
+        /* What is staged is the stream's own, so the kernel may do with it as it likes. */
+        if (berths[index].staged.array.place && port->reads) array.access = FERRY_READ_WRITE;
     } else {
         array = ferry_view_slice(berths[index].owned, 0, 0, berths[index].count);
     }
@@ -129,11 +134,30 @@ ferry_status fy_work_check(fy_stream *stream, const fy_lane *lane) {
     return status;
 }
 
-ferry_status fy_work_submit(fy_stream *stream, const fy_lane *lane, fy_chunk_slot *slot) {
-    ferry_chunk chunk = slot->chunk;
+static ferry_status clear_sinks(const fy_stream *stream, const fy_lane *lane) {
     ferry_status status = FERRY_OK;
 
+    for (size_t i = 0; i < stream->port_count && !status; i++) {
+        const fy_port *port = &stream->ports[i];
+        ferry_array *array = &stream->arrays[i];
+        if (!port->sink.zeroed || port->reads) continue;
+
+        if (lane->in_place) {
+            memset(array->data, 0, (size_t)(array->shape[0] * port->row_bytes));
+            array->access = FERRY_READ_WRITE;
+        } else {
+            status = ferry_zero(lane->queue, *array);
+        }
+    }
+    return status;
+}
+
+ferry_status fy_work_submit(fy_stream *stream, const fy_lane *lane, fy_chunk_slot *slot) {
+    ferry_chunk chunk = slot->chunk;
+
     set_arguments(stream, lane, &chunk, slot->berths);
+    ferry_status status = clear_sinks(stream, lane);
+    if (status) return status;
     if (stream->kernel) {
         ferry_range range = fy_stream_range(stream, chunk.length);
         status = fy_launch(lane->queue, stream->kernel, &range, stream->arguments,
@@ -143,6 +167,7 @@ ferry_status fy_work_submit(fy_stream *stream, const fy_lane *lane, fy_chunk_slo
         chunk.arrays = stream->arrays;
         chunk.arguments = stream->arguments;
         chunk.count = stream->port_count;
+        chunk.queue_index = (size_t)(lane - stream->lanes);
         fy_clear_message();
         status = fy_callback_outcome(stream->function(stream->state, &chunk), "the function");
     }
