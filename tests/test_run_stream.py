@@ -36,7 +36,7 @@ kernel void rows(global const uint *x, global uint *y, int width, int before, in
                               (row + 1 < length + after ? 3 * here[width] : 0);
 }
 
-kernel void sparse(global const uint *x, global uint *y, int before) {
+kernel void sparse(global const uint *x, global uint *y, int before, int after) {
     uint value = x[before + get_global_id(0)];
     if (value % 3 == 0) y[get_global_id(0)] += value;
 }
@@ -185,8 +185,8 @@ def test_an_empty_input(shape, zeros, env):
 
 @pytest.mark.parametrize("halo", [0, 2])
 def test_unwritten_elements_are_zeros(halo, env):
-    line = f"sparse x=x.npy y=zeros:-1 before=halo:before --halo {halo} --chunk 31 -o y=y.npy"
-    stream(line, env=env)
+    halos = f"before=halo:before after=halo:after --halo {halo}"
+    stream(f"sparse x=x.npy y=zeros:-1 {halos} --chunk 31 -o y=y.npy", env=env)
     check("y.npy", np.where(X % 3 == 0, X, 0))
 
 
@@ -268,25 +268,30 @@ def test_fortran_order_needs_a_file():
     ("line", "status", "message"),
     [
         ("add x=x.npy y=x.npy --offset 1", 2, "--offset does not go with --stream"),
-        ("add x=x.npy y=x.npy --global 1000", 2, "--global is the range for one row"),
-        ("add x=x.npy y=x.npy --global 1024 --local 64", 2, "end it in 1, not 1024"),
-        ("add x=wide.npy y=wide.npy --global 8,5", 2, "end it in 1, not 5"),
-        ("add x=wide.npy y=zeros:-1 --global 5", 2, "end it in 1, not 5"),
+        ("add x=x.npy y=x.npy --global 1000", 1, "--global is for one row"),
+        ("add x=x.npy y=x.npy --global 1024 --local 64", 1, "end it in 1, not 1024"),
+        ("add x=wide.npy y=wide.npy --global 8,5", 1, "end it in 1, not 5"),
+        ("add x=wide.npy y=zeros:-1x8", 1, "give --global for one row: 8 for an item"),
+        ("split x=wide.npy scratch=zeros:-1 y=zeros:-1 z=zeros:-1", 2, "`y` and `x` differ"),
         ("add x=x.npy y=x.npy --chunk 0", 2, "--chunk takes a number of rows, 1 or more"),
         ("add x=x.npy y=x.npy --halo -1", 2, "--halo takes a number of rows, 0 or more"),
-        ("add x=x.npy y=x.npy --local 16", 1, "multiple of 16 rows, and the stream has 1000"),
-        ("add x=x.npy y=x.npy --local 8 --chunk 9", 1, "multiple of 8 rows, and a chunk has 9"),
-        ("add x=x.npy y=x.npy --local 8,1", 2, "--local needs a size for each"),
-        ("add x=x.npy y=x.npy --local 16 --round-up", 2, "must take chunk:length"),
-        ("add x=x.npy y=zeros:-1 --halo 1", 2, "must take halo:before"),
-        ("sparse x=x.npy y=x.npy before=halo:before --halo 1", 2, "input or an output, not both"),
+        ("add x=x.npy y=x.npy --local 16", 1, "range 1000, which only --round-up pads"),
+        ("add x=x.npy y=x.npy --local 8 --chunk 9", 1, "in a chunk of 9 rows"),
+        ("add x=x.npy y=x.npy --local 8,1", 1, "1 dimensions, and its local size 2"),
+        ("add x=x.npy y=x.npy --local 16 --round-up", 1, "must take chunk:length"),
+        ("add x=x.npy y=zeros:-1 --halo 1", 1, "must take halo:before"),
+        (
+            "sparse x=x.npy y=x.npy before=0 after=0 --halo 1",
+            1,
+            "another argument, given as zeros:",
+        ),
         ("add x=x.npy y=zeros:999", 1, "x=x.npy has 1000 rows, and y=zeros:999 has 999"),
         ("add x=zeros:-1 y=zeros:-1", 2, "nothing gives the stream its length"),
-        ("add x=whole:x.npy y=whole:x.npy", 2, "there is nothing to stream"),
+        ("add x=whole:x.npy y=whole:x.npy", 2, "stream a file without whole:"),
         ("add x=x.npy y=zeros:-2", 2, "takes zeros:SHAPE"),
         ("add x=x.npy y=whole:zeros:-1", 2, "takes zeros:SHAPE"),
         ("add x=x.npy y=zeros:-1x9999999999x9999999999", 1, "overflows"),
-        ("add x=x.npy y=zeros:-1x2x2x2", 2, "do not make a range of up to three dimensions"),
+        ("add x=x.npy y=zeros:-1x2x2x2", 1, "do not make a range of up to three dimensions"),
         ("add x=scalar.npy y=zeros:-1", 1, "no axis to stream along; give it as x=whole:scalar"),
         ("add x=empty_floats.npy y=zeros:-1", 1, "(global const uint *x): it points to u32"),
         ("add x=absent.npy y=zeros:-1", 1, "absent.npy: No such file"),
@@ -295,10 +300,10 @@ def test_fortran_order_needs_a_file():
         ("add x=- y=whole:-", 2, "only one"),
         ("add x=3 y=zeros:-1", 2, "takes a file or zeros:SHAPE"),
         ("add x=chunk:length y=x.npy", 2, "`global const uint *x` takes more than one number"),
-        ("sparse x=x.npy y=x.npy before=halo:left", 2, "halo:before or halo:after"),
-        ("sparse x=x.npy y=x.npy before=whole:1", 2, "`int before` takes no whole:"),
+        ("sparse x=x.npy y=x.npy after=0 before=halo:left", 2, "halo:before or halo:after"),
+        ("sparse x=x.npy y=x.npy after=0 before=whole:1", 2, "`int before` takes no whole:"),
         ("sum_lanes x=x.npy y=zeros:-1", 1, "points to 16 bytes, and a row has 4"),
-        (f"facts y=zeros:40000 position=chunk:position {FACTS}", 1, "(short position)"),
+        (f"facts y=zeros:40000 position=chunk:position {FACTS} --chunk 9", 1, "(short position)"),
         (f"add x=x.npy y=whole:x.npy {TWO_DEVICES}", 2, "several devices cannot share"),
         ("split x=x.npy scratch=x.npy y=x.npy z=x.npy -o x=- -o z=/dev/stdout", 2, "two outputs"),
     ],
@@ -328,7 +333,8 @@ def test_mistakes_are_named_and_leave_the_output_alone(line, status, message):
     ],
 )
 def test_what_needs_a_stream(extra, message):
-    ferry("run", "k.cl", "--kernel=sparse", "--global=1", *extra.split(), status=2, says=[message])
+    line = f"run k.cl --kernel=sparse --global=1 after=0 {extra}"
+    ferry(*line.split(), status=2, says=[message])
 
 
 @pytest.mark.parametrize("mode", ["--global=1", "--stream"])
@@ -389,6 +395,18 @@ def test_an_interrupt_leaves_the_output_alone(number):
         process.send_signal(number)
         assert process.wait() == -number
     assert folder() == before
+
+
+def test_each_row_is_answered_before_the_next_is_sent():
+    data = packed(X[:3])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with start("add x=- y=zeros:-1 --chunk 1 -o y=-", **pipes) as process:
+        answer = b""
+        for end in range(len(data) - 8, len(data) + 1, 4):
+            process.stdin.write(data[len(answer) : end])
+            while len(answer) < end:
+                answer += process.stdout.read(1) or pytest.fail("the output ended")
+    check(io.BytesIO(answer), X[:3])
 
 
 def test_standard_output_that_closes():

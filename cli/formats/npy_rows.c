@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -88,21 +89,33 @@ static cli_result gather(const npy_rows *reader, ferry_queue *queue, void *buffe
     return result;
 }
 
-cli_result npy_rows_read(npy_rows *reader, ferry_queue *queue, void *buffer, int64_t count) {
+bool npy_rows_ready(const npy_rows *reader) {
+    return poll(&(struct pollfd){.fd = reader->descriptor, .events = POLLIN}, 1, 1) != 0;
+}
+
+/* Takes what one read gives, and then the rest of its last row. */
+static cli_result read_some(const npy_rows *reader, char *buffer, size_t row_bytes,
+                            int64_t *count) {
+    ssize_t part = read(reader->descriptor, buffer, (size_t)*count * row_bytes);
+    size_t held = part > 0 ? (size_t)part : 0;
+    size_t rows = held ? (held + row_bytes - 1) / row_bytes : 1;
+
+    *count = (int64_t)rows;
+    cli_result result = fill(reader, buffer, rows * row_bytes, &held);
+    if (result || held == rows * row_bytes) return result;
+    return npy_check_length(reader->header.name, &reader->layout,
+                            (uint64_t)reader->next * row_bytes + held);
+}
+
+cli_result npy_rows_read(npy_rows *reader, ferry_queue *queue, void *buffer, int64_t *count) {
     const npy_layout *layout = &reader->layout;
-    uint64_t row_bytes = layout->bytes / (uint64_t)layout->array.shape[0];
-    size_t size = (size_t)count * row_bytes;
-    size_t held = 0;
+    size_t row_bytes = layout->bytes / (uint64_t)layout->array.shape[0];
 
-    cli_result result =
-        reader->mapping ? gather(reader, queue, buffer, count) : fill(reader, buffer, size, &held);
+    cli_result result = reader->mapping ? gather(reader, queue, buffer, *count)
+                                        : read_some(reader, buffer, row_bytes, count);
     if (result) return result;
-    if (!reader->mapping && held < size)
-        return npy_check_length(reader->header.name, layout,
-                                (uint64_t)reader->next * row_bytes + held);
-
-    if (layout->swapped) npy_swap_bytes(buffer, size, layout->array.type);
-    reader->next += count;
+    if (layout->swapped) npy_swap_bytes(buffer, (size_t)*count * row_bytes, layout->array.type);
+    reader->next += *count;
     return CLI_OK;
 }
 

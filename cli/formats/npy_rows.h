@@ -18,9 +18,12 @@ typedef struct npy_rows {
 /* Reads the header. "-" is standard input. Close the reader whatever the result. */
 cli_result npy_rows_open(const char *path, npy_rows *reader);
 
-/* Gives the next `count` rows, which the header must promise, in C order and the host's byte order.
- */
-cli_result npy_rows_read(npy_rows *reader, ferry_queue *queue, void *buffer, int64_t count);
+/* Whether a read would find something, or the end. It waits a millisecond for that. */
+bool npy_rows_ready(const npy_rows *reader);
+
+/* Gives up to `*count` more rows, which the header must promise, in C order and the host's byte
+ * order. A pipe gives those that it has, and at least one. */
+cli_result npy_rows_read(npy_rows *reader, ferry_queue *queue, void *buffer, int64_t *count);
 
 void npy_rows_close(npy_rows *reader);
 

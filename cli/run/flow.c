@@ -11,14 +11,16 @@ static ferry_status read_rows(void *state, void *buffer, size_t size, size_t *go
     flow *array = state;
     int64_t left = array->shape.lengths[0] - array->rows_read;
     int64_t count = (int64_t)size / array->row_bytes;
+    ferry_status status = FERRY_OK;
 
     if (count > left) count = left;
+    if (!array->from_file || !count) memset(buffer, 0, (size_t)(count * array->row_bytes));
+    else if (!npy_rows_ready(&array->reader)) return FERRY_ERROR_TIMEOUT;
+    else status = outcome(array, npy_rows_read(&array->reader, array->queue, buffer, &count));
+
     array->rows_read += count;
     *got = (size_t)(count * array->row_bytes);
-    if (array->from_file && count)
-        return outcome(array, npy_rows_read(&array->reader, array->queue, buffer, count));
-    memset(buffer, 0, *got);
-    return FERRY_OK;
+    return status;
 }
 
 /* The header waits for the first rows, so that a call that is refused writes nothing to a pipe. */
@@ -70,42 +72,31 @@ cli_result flow_set_rows(flow *array, int64_t rows) {
     array->shape.lengths[0] = rows;
     array->row_bytes =
         ferry_array_elements(unplaced(array, 1)) * (int64_t)ferry_type_size(array->type);
-    array->hollow = unplaced(array, array->row_bytes ? 0 : rows);
+    array->hollow = ferry_view_access(unplaced(array, array->row_bytes ? 0 : rows),
+                                      array->file ? FERRY_WRITE_ONLY : FERRY_READ_ONLY);
 
     memcpy(row.lengths, array->shape.lengths + 1, (size_t)row.ndim * sizeof *row.lengths);
-    array->source = FERRY_INIT(ferry_source, .type = array->type, .row = row, .read = read_rows,
-                               .state = array);
-    array->sink = FERRY_INIT(ferry_sink, .type = array->type, .row = row, .write = write_rows,
-                             .state = array);
+    array->source = FERRY_INIT(ferry_source, .type = array->type, .row = row, .rows = rows,
+                               .read = read_rows, .state = array);
+    array->sink = FERRY_INIT(ferry_sink, .type = array->type, .row = row, .rows = rows,
+                             .write = write_rows, .state = array, .zeroed = 1);
     return CLI_OK;
 }
 
-int64_t flow_lanes(const flow *array) {
-    const ferry_parameter *parameter = array->value->parameter;
-    size_t lanes = parameter->type ? parameter->size / ferry_type_size(array->type) : 0;
-    return lanes ? (int64_t)lanes : 1;
-}
-
 int64_t flow_row_items(const flow *array) {
-    return array->row_bytes / (int64_t)ferry_type_size(array->type) / flow_lanes(array);
+    int64_t item = (int64_t)ferry_type_size(array->type);
+    int64_t pointee = array->value->parameter->size;
+    return array->row_bytes / (pointee > item ? pointee : item);
 }
 
-static ferry_arg for_parameter(const flow *array, ferry_arg argument) {
+/* A source or sink cannot say that it has no rows, or empty ones, so an array stands in. */
+ferry_arg flow_argument(const flow *array) {
+    ferry_arg argument = FERRY_SOURCE(&array->source);
+
+    if (!array->row_bytes || !array->shape.lengths[0]) argument = ferry_arg_array(&array->hollow);
+    else if (array->file && array->from_file) argument = FERRY_UPDATE(&array->source, &array->sink);
+    else if (array->file) argument = FERRY_SINK(&array->sink);
     return array->value->parameter->type ? argument : ferry_arg_unchecked(argument);
-}
-
-ferry_arg flow_hollow(const flow *array) {
-    return for_parameter(array, ferry_arg_array(&array->hollow));
-}
-
-/* Sources and sinks take no rows of zero bytes, which an array can stand for. */
-ferry_arg flow_source(const flow *array) {
-    return array->row_bytes ? for_parameter(array, FERRY_SOURCE(&array->source))
-                            : flow_hollow(array);
-}
-
-ferry_arg flow_sink(const flow *array) {
-    return array->row_bytes ? for_parameter(array, FERRY_SINK(&array->sink)) : flow_hollow(array);
 }
 
 cli_result flow_finish(flow *array) {

@@ -29,16 +29,11 @@ typedef struct flow {
 cli_result flow_open(flow *array, const cli_value *value, ferry_queue *queue, output *file);
 cli_result flow_set_rows(flow *array, int64_t rows);
 
-/* How many of the array's elements make one of what the parameter points to. */
-int64_t flow_lanes(const flow *array);
-
 /* How many of what the parameter points to a row holds. */
 int64_t flow_row_items(const flow *array);
 
-/* Arguments that point into the flow: its source, its sink, and an empty array of its type. */
-ferry_arg flow_source(const flow *array);
-ferry_arg flow_sink(const flow *array);
-ferry_arg flow_hollow(const flow *array);
+/* It points into the flow. */
+ferry_arg flow_argument(const flow *array);
 
 /* Gives an output that got no rows its header. */
 cli_result flow_finish(flow *array);

@@ -34,20 +34,19 @@ static cli_result classify_fact(cli_value *value) {
     const ferry_parameter *parameter = value->parameter;
     const struct {
         const char *text;
-        value_role role;
         ferry_arg argument;
     } facts[] = {
-        {"chunk:position", VALUE_POSITION, FERRY_CHUNK_POSITION},
-        {"chunk:length", VALUE_LENGTH, FERRY_CHUNK_LENGTH},
-        {"halo:before", VALUE_BEFORE, FERRY_HALO_BEFORE},
-        {"halo:after", VALUE_AFTER, FERRY_HALO_AFTER},
+        {"chunk:position", FERRY_CHUNK_POSITION},
+        {"chunk:length", FERRY_CHUNK_LENGTH},
+        {"halo:before", FERRY_HALO_BEFORE},
+        {"halo:after", FERRY_HALO_AFTER},
     };
 
     if (parameter->kind != FERRY_PARAMETER_VALUE || parameter->lanes > 1)
         return refuse(value, "more than one number");
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
         if (strcmp(value->text, facts[i].text) != 0) continue;
-        value->role = facts[i].role;
+        value->role = VALUE_FACT;
         value->argument = facts[i].argument;
         return CLI_OK;
     }

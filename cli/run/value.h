@@ -8,10 +8,7 @@ typedef enum value_role {
     VALUE_PLAIN,
     VALUE_STREAMED, /* an array that goes through in chunks; see flow.h */
     VALUE_WHOLE,    /* an array that every chunk gets all of */
-    VALUE_POSITION, /* this and the rest are numbers that describe the chunk */
-    VALUE_LENGTH,
-    VALUE_BEFORE,
-    VALUE_AFTER
+    VALUE_FACT      /* a number that describes the chunk */
 } value_role;
 
 typedef struct cli_value {

@@ -1,7 +1,6 @@
 /* The range for one row of a stream, and for a chunk. */
 #include "program/argument.h"
 #include "program/ids.h"
-#include "program/kernel.h"
 #include "run/stream/stream.h"
 
 #include <inttypes.h>
@@ -54,7 +53,9 @@ static ferry_status choose_sizes(const fy_stream *stream, const fy_port *model,
             return fy_invalid("its rows do not make a range of up to three dimensions; give the "
                               "range for one row");
     }
-    if (!sizes->ndim || !fy_uses_only_first_ids(&stream->kernel->program->recipe)) return FERRY_OK;
+    if (!sizes->ndim || !stream->total || !model->row_bytes ||
+        !fy_uses_only_first_ids(stream->kernel))
+        return FERRY_OK;
     return fy_invalid(
         "its rows make a range of %" PRId64 " dimensions, and the kernel asks only for "
         "ids in the first; give the range for one row: %" PRId64 " for an item for each "
