@@ -9,6 +9,7 @@ ferry_queue *q;
 
 static char folder[] = "/tmp/ferry-test-XXXXXX";
 static void *driver;
+static bool skipped_midway; /* and so left objects behind */
 static ferry_kernel *slow_kernel;
 static uint64_t random_state;
 
@@ -67,7 +68,7 @@ int end_tests(int failures) {
     ferry_kernel_release(slow_kernel);
     ferry_queue_release(q);
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    if (driver && !failures && driver_get("live")) {
+    if (driver && !failures && !skipped_midway && driver_get("live")) {
         print_error("%ld OpenCL objects were never released\n", driver_get("live"));
         return 1;
     }
@@ -97,6 +98,7 @@ ferry_queue *open_other_device(void) {
     size_t count = 0;
 
     OK(ferry_device_count(&count));
+    skipped_midway |= count < 2;
     if (count < 2) skip();
     OK(ferry_open(ferry_queue_device(q)->index ? "0" : "1", &queue));
     return queue;

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 /* Each row's result weighs its neighbours by their distance, and adds its own position. */
 static const char stencil_source[] =
@@ -235,32 +236,56 @@ CASE(chunks_on_one_queue_run_in_order) {
 
 typedef struct race {
     ferry_queue *slow;
+    ferry_signal *clock;
+    _Atomic uint64_t ticks;
+    atomic_bool over;
     int slow_chunks;
 } race;
+
+static void *tick(void *state) {
+    race *self = state;
+
+    while (!self->over) {
+        usleep(100000);
+        ferry_signal_set(self->clock, ++self->ticks);
+    }
+    return NULL;
+}
 
 static ferry_status dawdle(void *state, const ferry_chunk *chunk) {
     race *self = state;
 
     assert_int_equal(chunk->queue_index, chunk->queue != self->slow);
-    if (chunk->queue == self->slow) set_slowly(chunk->queue, chunk->arrays[0], 1);
+    if (chunk->queue == self->slow)
+        OK(ferry_queue_wait_signal(self->slow, self->clock, self->ticks + 2));
     self->slow_chunks += chunk->queue == self->slow;
     return ferry_fill(chunk->queue, chunk->arrays[0], chunk->position);
 }
 
-/* The slow queue takes hundreds of times as long for a chunk, and is listed first. */
+/* The slow queue, which is listed first, takes about a thousand times as long for a chunk. It only
+ * waits, so it takes nothing from the other. */
 CASE(a_slow_queue_gets_few_chunks_and_the_order_holds) {
     enum { COUNT = 400 };
     race contest = {.slow = open_other_device()};
+    ferry_queue *timer = open_sibling();
     int out[COUNT];
     tape band = {.memory = out, .size = sizeof out};
-    int in[COUNT] = {0};
+    pthread_t thread;
 
-    OK(ferry_for_chunks(contest.slow, dawdle, &contest,
-                        OPTIONS(.chunk_length = 1, .other_queues = &q, .other_queue_count = 1),
-                        FERRY_SINK(TAPE_SINK(&band, .type = FERRY_I32)), FERRY_IN(in, COUNT)));
+    OK(ferry_signal_create(timer, &contest.clock));
+    assert_int_equal(pthread_create(&thread, NULL, tick, &contest), 0);
+    ferry_status status =
+        ferry_for_chunks(contest.slow, dawdle, &contest,
+                         OPTIONS(.chunk_length = 1, .other_queues = &q, .other_queue_count = 1),
+                         FERRY_SINK(TAPE_SINK(&band, .type = FERRY_I32, .rows = COUNT)));
+    contest.over = true;
+    pthread_join(thread, NULL);
+    OK(status);
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(out[i], i);
     assert_in_range(contest.slow_chunks, 1, COUNT / 10);
+    ferry_signal_release(contest.clock);
+    ferry_queue_release(timer);
     ferry_queue_release(contest.slow);
 }
 
