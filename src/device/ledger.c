@@ -1,26 +1,13 @@
 #include "device/ledger.h"
 
 #include "base/clock.h"
+#include "device/books.h"
 
 #include <stdlib.h>
 
-typedef struct wait_entry {
-    ferry_event *source;
-    fy_timeline *waiter;
-    uint64_t number; /* counts the waiter's waits from 1 */
-    cl_event gate;   /* stands in for a source that the waiter's context cannot wait for */
-    cl_event before; /* shows when the work up to `ticket` is done, should the wait stall */
-    uint64_t ticket;
-    struct wait_entry *next;
-} wait_entry;
+fy_ledger_books fy_books = {.lock = FY_MUTEX_INIT};
 
-static fy_mutex lock = FY_MUTEX_INIT;
-
-/* Oldest first. Promises aside, an event depends only on older waits, so one pass settles a chain.
- */
-static wait_entry *waits;
-static wait_entry **waits_end = &waits;
-static size_t gate_count;
+static fy_wait **waits_end = &fy_books.waits;
 static bool relay_running;
 static fy_bell relay_bell = FY_BELL_INIT;
 
@@ -66,7 +53,7 @@ static bool refresh_command(ferry_event *event) {
     return true;
 }
 
-static fy_failure breach(const fy_timeline *producer, uint64_t failures_before) {
+fy_failure fy_books_breach(const fy_timeline *producer, uint64_t failures_before) {
     if (atomic_load(&producer->failures) != failures_before) return producer->latest;
     if (!atomic_load(&producer->closed)) return (fy_failure){0};
     return fy_failure_of(producer->device,
@@ -87,7 +74,7 @@ static bool refresh(ferry_event *event) {
         event->failure = event->target->failure;
     } else if (event->timeline) {
         watch(event->timeline);
-        event->failure = breach(event->timeline, event->failures_before);
+        event->failure = fy_books_breach(event->timeline, event->failures_before);
         event->settled = event->failure.error != CL_SUCCESS;
     }
     return event->settled;
@@ -104,7 +91,7 @@ static void drop_event(ferry_event *event) {
     }
 }
 
-static void pass_before(wait_entry *entry, bool leaving) {
+static void pass_before(fy_wait *entry, bool leaving) {
     cl_int state = fy_command_state(entry->before);
     if (state > 0 && !leaving) return;
 
@@ -116,7 +103,7 @@ static void pass_before(wait_entry *entry, bool leaving) {
     entry->before = NULL;
 }
 
-static bool settle_entry(wait_entry *entry) {
+static bool settle_entry(fy_wait *entry) {
     fy_timeline *waiter = entry->waiter;
     if (entry->number != atomic_load(&waiter->waits_settled) + 1) return false;
     bool settled = refresh(entry->source);
@@ -131,7 +118,7 @@ static bool settle_entry(wait_entry *entry) {
         if (fy_cl.SetUserEventStatus(entry->gate, CL_COMPLETE) && fy_command_state(entry->gate) > 0)
             return false;
         fy_cl.ReleaseEvent(entry->gate);
-        gate_count--;
+        fy_books.gates--;
     }
     waiter->first_stalled = 0;
     atomic_store(&waiter->waits_settled, entry->number);
@@ -141,10 +128,10 @@ static bool settle_entry(wait_entry *entry) {
 /* Says whether any wait was settled. */
 static bool settle_waits(bool stop_at_first_open) {
     bool progress = false;
-    wait_entry **link = &waits;
+    fy_wait **link = &fy_books.waits;
 
     while (*link) {
-        wait_entry *entry = *link;
+        fy_wait *entry = *link;
         if (!settle_entry(entry)) {
             if (stop_at_first_open) return progress;
             link = &entry->next;
@@ -166,10 +153,10 @@ static void *relay(void *unused) {
 
     (void)unused;
     for (;;) {
-        fy_lock(&lock);
+        fy_lock(&fy_books.lock);
         if (settle_waits(false)) pacer.start = 0;
-        bool needed = relay_running = gate_count > 0;
-        fy_unlock(&lock);
+        bool needed = relay_running = fy_books.gates > 0;
+        fy_unlock(&fy_books.lock);
         if (!needed) return NULL;
         fy_pace(&pacer);
     }
@@ -186,12 +173,12 @@ static ferry_status make_gate(const fy_timeline *waiter, cl_event *gate) {
 
     cl_int error = CL_SUCCESS;
     *gate = fy_cl.CreateUserEvent(waiter->context, &error);
-    if (!error) gate_count++;
+    if (!error) fy_books.gates++;
     fy_bell_ring(&relay_bell);
     return fy_check(error, "clCreateUserEvent");
 }
 
-static cl_event mark(const fy_timeline *timeline) {
+cl_event fy_books_mark(const fy_timeline *timeline) {
     cl_event marker = NULL;
     if (fy_cl.EnqueueMarkerWithWaitList(timeline->handle, 0, NULL, &marker)) return NULL;
     if (!fy_timeline_flush(timeline)) return marker;
@@ -200,7 +187,7 @@ static cl_event mark(const fy_timeline *timeline) {
 }
 
 /* The barrier is queued under the lock, which keeps the relay from releasing its gate first. */
-static ferry_status enter_wait(wait_entry *entry, cl_int *result) {
+static ferry_status enter_wait(fy_wait *entry, cl_int *result) {
     fy_timeline *waiter = entry->waiter;
     ferry_event *event = entry->source;
 
@@ -212,7 +199,8 @@ static ferry_status enter_wait(wait_entry *entry, cl_int *result) {
         if (status) return status;
 
         entry->ticket = fy_timeline_ticket(waiter);
-        if (gate_count && !fy_timeline_reached(waiter, entry->ticket)) entry->before = mark(waiter);
+        if (fy_books.gates && !fy_timeline_reached(waiter, entry->ticket))
+            entry->before = fy_books_mark(waiter);
         *result = fy_cl.EnqueueBarrierWithWaitList(waiter->handle, 1,
                                                    foreign ? &entry->gate : &event->marker, NULL);
     }
@@ -225,15 +213,15 @@ static ferry_status enter_wait(wait_entry *entry, cl_int *result) {
 }
 
 ferry_status fy_ledger_add_wait(fy_timeline *timeline, ferry_event *event) {
-    wait_entry *entry = calloc(1, sizeof *entry);
+    fy_wait *entry = calloc(1, sizeof *entry);
     if (!entry) return fy_no_host_memory();
     entry->source = event;
     entry->waiter = timeline;
 
     cl_int result = CL_SUCCESS;
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     ferry_status status = enter_wait(entry, &result);
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
     if (!status) return fy_timeline_submit(timeline, result, "clEnqueueBarrierWithWaitList");
     free(entry);
     return status;
@@ -242,19 +230,19 @@ ferry_status fy_ledger_add_wait(fy_timeline *timeline, ferry_event *event) {
 void fy_ledger_add_event(ferry_event *event) {
     fy_timeline *timeline = event->timeline;
 
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     event->failure = timeline->failure;
     event->link = &timeline->pending;
     event->next = timeline->pending;
     if (event->next) event->next->link = &event->next;
     timeline->pending = event;
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
 }
 
 void fy_ledger_release_event(ferry_event *event) {
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     drop_event(event);
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
 }
 
 ferry_status fy_ledger_promise(fy_timeline *producer, uint64_t failures_before,
@@ -269,25 +257,25 @@ ferry_status fy_ledger_promise(fy_timeline *producer, uint64_t failures_before,
 }
 
 void fy_ledger_keep(ferry_event *promise, fy_failure failure) {
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     if (!promise->settled) promise->failure = failure;
     promise->settled = true;
     settle_waits(false);
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
 }
 
 void fy_ledger_forward(ferry_event *promise, ferry_event *target) {
     fy_retain(&target->references);
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     promise->target = target;
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
     fy_bell_ring(&relay_bell);
 }
 
 fy_failure fy_ledger_breach(fy_timeline *producer, uint64_t failures_before) {
-    fy_lock(&lock);
-    fy_failure failure = breach(producer, failures_before);
-    fy_unlock(&lock);
+    fy_lock(&fy_books.lock);
+    fy_failure failure = fy_books_breach(producer, failures_before);
+    fy_unlock(&fy_books.lock);
     return failure;
 }
 
@@ -296,102 +284,12 @@ void fy_ledger_close(fy_timeline *timeline) {
     fy_bell_ring(&relay_bell);
 }
 
-static bool is_stalled(const fy_timeline *timeline, uint64_t count) {
-    return timeline->first_stalled && timeline->first_stalled <= count;
-}
-
-/* What counts as the start of a stall. */
-typedef struct cause {
-    bool user_events;
-    const ferry_event *only;
-} cause;
-
-static const cause any_cause = {.user_events = true};
-
-static bool event_stalls(const ferry_event *event, cause why) {
-    if (!event->settled && event->target) event = event->target;
-    if (event->settled) return false;
-    if (!event->timeline) return event->by_program && why.user_events;
-    if (event->marker) return is_stalled(event->timeline, event->waits_before);
-    return why.only ? event == why.only : !breach(event->timeline, event->failures_before).error;
-}
-
-/* Spreads stalls from their causes, until they reach no further. */
-static void find_stalls(cause why) {
-    for (wait_entry *entry = waits; entry; entry = entry->next)
-        entry->waiter->first_stalled = 0;
-    for (bool spread = gate_count > 0; spread;) {
-        spread = false;
-        for (wait_entry *entry = waits; entry; entry = entry->next) {
-            if (is_stalled(entry->waiter, entry->number) || !event_stalls(entry->source, why))
-                continue;
-            entry->waiter->first_stalled = entry->number;
-            spread = true;
-        }
-    }
-}
-
-static bool stalls(const fy_timeline *timeline, uint64_t count, cause why) {
-    if (!gate_count || atomic_load(&timeline->waits_settled) == atomic_load(&timeline->waits_added))
-        return false;
-    find_stalls(why);
-    return is_stalled(timeline, count);
-}
-
-bool fy_ledger_stalls(fy_timeline *timeline, uint64_t count) {
-    fy_lock(&lock);
-    bool stalled = stalls(timeline, count, any_cause);
-    fy_unlock(&lock);
-    return stalled;
-}
-
-bool fy_ledger_awaits_promise(fy_timeline *timeline, uint64_t *ticket) {
-    *ticket = 0;
-    fy_lock(&lock);
-    bool stalled = stalls(timeline, UINT64_MAX, (cause){0});
-    for (const wait_entry *entry = waits; entry && stalled; entry = entry->next) {
-        if (entry->waiter == timeline && entry->number == timeline->first_stalled && entry->before)
-            *ticket = entry->ticket;
-    }
-    fy_unlock(&lock);
-    return stalled;
-}
-
-bool fy_ledger_depends_on(fy_timeline *timeline, const ferry_event *promise) {
-    fy_lock(&lock);
-    bool stalled = stalls(timeline, UINT64_MAX, (cause){.only = promise});
-    fy_unlock(&lock);
-    return stalled;
-}
-
-bool fy_ledger_expects_errand(void) {
-    bool expected = false;
-
-    fy_lock(&lock);
-    find_stalls(any_cause);
-    for (const wait_entry *entry = waits; entry && !expected; entry = entry->next) {
-        const ferry_event *source = entry->source;
-        expected = !source->marker && !source->timeline && !source->settled &&
-                   !is_stalled(entry->waiter, entry->number);
-    }
-    fy_unlock(&lock);
-    return expected;
-}
-
-bool fy_ledger_mark(fy_timeline *timeline, cl_event *marker) {
-    fy_lock(&lock);
-    bool stalled = stalls(timeline, UINT64_MAX, any_cause);
-    *marker = stalled ? NULL : mark(timeline);
-    fy_unlock(&lock);
-    return !stalled;
-}
-
 bool fy_ledger_poll(ferry_event *event, fy_failure *failure) {
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     if (awaits_waits(event)) settle_waits(false);
     bool settled = refresh(event);
     *failure = event->failure;
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
     return settled;
 }
 
@@ -401,26 +299,26 @@ void fy_ledger_settle(fy_timeline *timeline, uint64_t count) {
     fy_pacer pacer = {0};
 
     for (bool settled = count == 0; !settled;) {
-        fy_lock(&lock);
+        fy_lock(&fy_books.lock);
         if (atomic_load(&timeline->waits_settled) < count) settle_waits(false);
         settled = atomic_load(&timeline->waits_settled) >= count;
-        fy_unlock(&lock);
+        fy_unlock(&fy_books.lock);
         if (!settled) fy_pace(&pacer);
     }
 }
 
 void fy_ledger_fail(fy_timeline *timeline, cl_int error) {
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     fail_timeline(timeline, (fy_failure){.error = error, .device = timeline->device}, 0);
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
 }
 
 static fy_failure take_failure(fy_timeline *timeline) {
-    fy_lock(&lock);
+    fy_lock(&fy_books.lock);
     fy_failure failure = timeline->failure.error ? timeline->failure : timeline->latest;
     timeline->failure = (fy_failure){0};
     atomic_store(&timeline->failed, false);
-    fy_unlock(&lock);
+    fy_unlock(&fy_books.lock);
     return failure;
 }
 

@@ -5,9 +5,7 @@
  * waits for which event, and settles it by polling. A queue on another device waits for a user
  * event, its gate, which is only ever set to CL_COMPLETE.
  *
- * A promise is an event that the host settles. Work is stalled while it is behind a promise that
- * the program has yet to keep, or a user event that it has yet to set: Ferry must not wait for such
- * work unasked, since the thread that it would block may be the one to keep it. */
+ * A promise is an event that the host settles. */
 #ifndef FY_DEVICE_LEDGER_H
 #define FY_DEVICE_LEDGER_H
 
@@ -51,21 +49,6 @@ fy_failure fy_ledger_breach(fy_timeline *producer, uint64_t failures_before);
 
 /* Notes that the timeline's queue was released. */
 void fy_ledger_close(fy_timeline *timeline);
-
-/* Whether the work behind the timeline's first `count` waits is stalled. */
-bool fy_ledger_stalls(fy_timeline *timeline, uint64_t count);
-
-/* Whether the timeline is stalled by a promise, and if so how far its work will get regardless. */
-bool fy_ledger_awaits_promise(fy_timeline *timeline, uint64_t *ticket);
-
-/* Whether the timeline is stalled by this one. */
-bool fy_ledger_depends_on(fy_timeline *timeline, const ferry_event *promise);
-
-/* Whether a promise of Ferry's own is open that will be kept without the program's help. */
-bool fy_ledger_expects_errand(void);
-
-/* False if the timeline is stalled. Otherwise it queues a marker, or leaves NULL if that fails. */
-bool fy_ledger_mark(fy_timeline *timeline, cl_event *marker);
 
 /* Whether the event's outcome is known, and if so what it is. */
 bool fy_ledger_poll(ferry_event *event, fy_failure *failure);

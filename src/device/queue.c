@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 #include "device/errand.h"
-#include "device/ledger.h"
+#include "device/stall.h"
 
 #include <stdlib.h>
 

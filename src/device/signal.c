@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "device/event.h"
 #include "device/queue.h"
+#include "device/stall.h"
 
 #include <ferry/signal.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "device/wait.h"
 
 #include "base/clock.h"
-#include "device/ledger.h"
+#include "device/stall.h"
 
 static void arrive(fy_timeline *timeline, fy_point point, cl_int state) {
     fy_ledger_settle(timeline, point.waits);

@@ -1,6 +1,6 @@
 #include "memory/block.h"
 
-#include "device/ledger.h"
+#include "device/stall.h"
 #include "device/wait.h"
 
 #include <stdlib.h>

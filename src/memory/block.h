@@ -48,7 +48,7 @@ void fy_block_end_use(fy_block *block, const fy_timeline *timeline);
 /* Whether no unfinished work uses it, other than work on `except`, which may be NULL. */
 bool fy_block_is_quiet(const fy_block *block, const fy_timeline *except);
 
-/* Whether work that uses it may be stalled; see ledger.h. */
+/* Whether work that uses it may be stalled; see stall.h. */
 bool fy_block_stalls(const fy_block *block);
 
 /* The rest are called without the lock. */

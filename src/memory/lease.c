@@ -1,6 +1,6 @@
 #include "memory/lease.h"
 
-#include "device/ledger.h"
+#include "device/stall.h"
 #include "memory/handle.h"
 #include "memory/overlap.h"
 

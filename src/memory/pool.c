@@ -3,7 +3,7 @@
 #include "base/checked.h"
 #include "base/clock.h"
 #include "base/settings.h"
-#include "device/ledger.h"
+#include "device/stall.h"
 
 #include <ferry/memory.h>
 #include <stdlib.h>

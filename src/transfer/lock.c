@@ -2,6 +2,7 @@
  * from a pinned array of the pool. That is what a driver's mapping would do, but it also serves any
  * view, and pins its memory only once. */
 #include "device/event.h"
+#include "device/stall.h"
 #include "memory/lease.h"
 #include "transfer/copy.h"
 #include "transfer/mapping.h"
