@@ -144,7 +144,13 @@ CASE(random_stencils_match_the_host) {
 
 /* Chunks of the default size, which turn the rings over, and chunks too long for a ring. */
 CASE(long_stencils_match_the_host) {
+    ferry_queue *other = open_other_device();
+
     seed_random(2);
+    run_stencil(
+        *OPTIONS(.halo_before = 3, .halo_after = 2, .other_queues = &other, .other_queue_count = 1),
+        4096, 1024, CALLBACK * (FORMS + 1), false);
+    ferry_queue_release(other);
     for (int forms = 0; forms < FORMS; forms++) {
         run_stencil(*OPTIONS(.halo_before = 1, .halo_after = 1), 9216, 1024, forms * (FORMS + 1),
                     forms == PINNED);

@@ -9,7 +9,13 @@
 #define PINNED_CHUNK (32 * FY_MIB)
 #define SHORTEST_CHUNK (2 * FY_MIB)
 
-enum { FEWEST_CHUNKS = 16, HALOS_PER_CHUNK = 8, ROUND_LENGTH = 1024, PORT_SLACK = 4096 };
+enum {
+    FEWEST_CHUNKS = 16,
+    HALOS_PER_CHUNK = 8,
+    TRIALS_PER_CHUNK = 16,
+    ROUND_LENGTH = 1024,
+    PORT_SLACK = 4096
+};
 
 static int64_t saturating_product(int64_t a, int64_t b) {
     int64_t product = 0;
@@ -88,9 +94,7 @@ static int64_t group_rows(const fy_stream *stream) {
 }
 
 /* A round length lets the driver choose full work-groups. */
-static int64_t choose_length(const fy_stream *stream, int64_t bytes) {
-    int64_t for_rows = bytes - halo_bytes(stream);
-    int64_t length = fy_max(for_rows, bytes / 4) / fy_max(1, row_bytes(stream, false));
+static int64_t round_length(const fy_stream *stream, int64_t length) {
     int64_t unit = group_rows(stream);
 
     if (!unit) {
@@ -98,6 +102,19 @@ static int64_t choose_length(const fy_stream *stream, int64_t bytes) {
             unit /= 2;
     }
     return fy_max(1, length / unit) * unit;
+}
+
+/* A trial is short, so that a device that turns out to be slow holds nothing up. */
+static void choose_lengths(fy_stream *stream, int64_t bytes) {
+    int64_t *length = &stream->options.chunk_length;
+    int64_t for_rows = fy_max(bytes - halo_bytes(stream), bytes / 4);
+    bool given = *length != 0;
+
+    if (!given) *length = round_length(stream, for_rows / fy_max(1, row_bytes(stream, false)));
+    if (stream->total >= 0) *length = fy_max(1, fy_min(*length, stream->total));
+    stream->trial_length = *length;
+    if (!given && stream->lane_count > 1)
+        stream->trial_length = fy_min(*length, round_length(stream, *length / TRIALS_PER_CHUNK));
 }
 
 static ferry_status size_port(const fy_stream *stream, fy_port *port, int64_t record_bytes) {
@@ -134,9 +151,7 @@ ferry_status fy_stream_cut(fy_stream *stream) {
     if (status) return status;
 
     if (stream->records) bytes /= 2;
-    if (!options->chunk_length) options->chunk_length = choose_length(stream, bytes);
-    if (stream->total >= 0)
-        options->chunk_length = fy_max(1, fy_min(options->chunk_length, stream->total));
+    choose_lengths(stream, bytes);
 
     for (fy_port *port = stream->ports; port < stream->ports + stream->port_count && !status;
          port++) {

@@ -12,6 +12,7 @@ static ferry_status start_chunk(fy_stream *stream, bool *moved) {
     if (!lane) return FERRY_OK;
 
     fy_chunk_slot *slot = fy_lane_slot(lane, lane->filling);
+    slot->most = fy_share_length(stream, lane);
     fy_feed(stream, slot);
     *moved = true;
     stream->ended = !slot->chunk.length || stream->cut_short;
@@ -43,7 +44,7 @@ static ferry_status drain_chunk(const fy_stream *stream, fy_lane *lane, bool *mo
 
     *moved = true;
     lane->draining++;
-    fy_share_note(&lane->speed, slot->submitted_at);
+    fy_share_note(stream, &lane->speed, slot);
     return fy_slot_drain(stream, lane, slot);
 }
 

@@ -76,7 +76,7 @@ static void assign_rows(const fy_stream *stream, fy_port *port, const ferry_chun
 void fy_feed(fy_stream *stream, fy_chunk_slot *slot) {
     const ferry_stream_options *options = &stream->options;
     ferry_chunk *chunk = &slot->chunk;
-    int64_t wanted = options->chunk_length + options->halo_after;
+    int64_t wanted = slot->most + options->halo_after;
     tally least = {stream->records, 0};
 
     *chunk = (ferry_chunk){.position = stream->fed,
@@ -100,8 +100,8 @@ void fy_feed(fy_stream *stream, fy_chunk_slot *slot) {
 
     /* A halo is clipped only at the true end. */
     int64_t rows = least.rows;
-    chunk->length = stream->cut_short ? fy_max(0, rows - options->halo_after)
-                                      : fy_min(rows, options->chunk_length);
+    chunk->length =
+        stream->cut_short ? fy_max(0, rows - options->halo_after) : fy_min(rows, slot->most);
     chunk->halo_after = rows - chunk->length;
     for (size_t i = 0; i < stream->port_count; i++) {
         if (stream->ports[i].role == FY_PORT_ROWS)

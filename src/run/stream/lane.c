@@ -18,7 +18,10 @@ static bool serves_in_place(const fy_stream *stream, const fy_build *build, cons
     const ferry_stream_options *options = &stream->options;
     const ferry_parameter *parameter = port->parameter;
     bool by_chunks = port->role == FY_PORT_ROWS && (port->writes || !options->halo_before);
-    uint64_t step = (uint64_t)(port->row_bytes * (by_chunks ? options->chunk_length : 1));
+
+    /* Chunks start at sums of the two lengths, and only the lowest bit that is set matters. */
+    uint64_t step = (uint64_t)(port->row_bytes *
+                               (by_chunks ? options->chunk_length | stream->trial_length : 1));
 
     if (!port->writes && fy_may_write(build, parameter)) return false;
     return ((uintptr_t)port->operand.array.data | step) % fy_alignment_for(build, parameter) == 0;

@@ -42,14 +42,14 @@ ferry_status fy_records_check(fy_port *records) {
     return FERRY_OK;
 }
 
-static int64_t cut_array(const fy_stream *stream, fy_berth *berth, const ferry_array *rebased) {
+static int64_t cut_array(const fy_stream *stream, fy_berth *berth, const ferry_array *rebased,
+                         int64_t most) {
     const fy_port *records = stream->records;
     const ferry_array *offsets = &records->offsets.array;
-    int64_t most = fy_min(stream->options.chunk_length, stream->total - stream->fed);
     int64_t length = 0;
 
     berth->first = offset_at(offsets, stream->fed);
-    while (length < most) {
+    while (length < fy_min(most, stream->total - stream->fed)) {
         int64_t end = offset_at(offsets, stream->fed + length + 1) - berth->first;
         if (end > records->layout.shape[0]) break;
         berth->count = end;
@@ -102,14 +102,14 @@ static ferry_status read_more(fy_stream *stream, fy_port *records, int64_t room)
 
 /* The source is read only when no whole record is at hand, so a slow one holds back few. */
 static ferry_status cut_source(fy_stream *stream, fy_berth *berth, const ferry_array *offsets,
-                               int64_t *length) {
+                               int64_t most, int64_t *length) {
     fy_port *records = stream->records;
     int64_t room = berth->staged.extent.bytes;
     ferry_status status = FERRY_OK;
     int64_t used = 0;
 
     fy_clear_message();
-    while (!status && *length < stream->options.chunk_length) {
+    while (!status && *length < most) {
         int64_t size = 0;
         status = measure(records, records->cursor + used, stream->fed + *length, &size);
         used += size;
@@ -129,7 +129,8 @@ ferry_status fy_records_cut(fy_stream *stream, fy_chunk_slot *slot, int64_t *len
 
     *length = data->count = 0;
     set_offset(offsets, 0, 0);
-    if (!fy_port_is_array(stream->records)) return cut_source(stream, data, offsets, length);
-    *length = cut_array(stream, data, offsets);
+    if (!fy_port_is_array(stream->records))
+        return cut_source(stream, data, offsets, slot->most, length);
+    *length = cut_array(stream, data, offsets, slot->most);
     return FERRY_OK;
 }

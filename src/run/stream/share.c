@@ -11,13 +11,21 @@
 /* A lane that has been passed over for this many of its own chunks' times is measured again. */
 enum { RETRY_AFTER = 16 };
 
-/* The first chunk's time includes one-off costs, as a driver's last stage of compiling. */
-void fy_share_note(fy_speed *speed, int64_t submitted_at) {
-    int64_t now = fy_now();
-    double time = (double)fy_max(1, now - fy_max(submitted_at, speed->last_landing));
-    bool afresh =
-        speed->samples < 2 || (double)(submitted_at - speed->last_landing) > speed->per_chunk;
+/* The first trial's time includes one-off costs, as a driver's last stage of compiling. It only
+ * decides whether there is time for the second. */
+enum { TRIALS = 2 };
 
+int64_t fy_share_length(const fy_stream *stream, const fy_lane *lane) {
+    return lane->filling < TRIALS ? stream->trial_length : stream->options.chunk_length;
+}
+
+void fy_share_note(const fy_stream *stream, fy_speed *speed, const fy_chunk_slot *slot) {
+    int64_t now = fy_now();
+    double time = (double)fy_max(1, now - fy_max(slot->submitted_at, speed->last_landing));
+    bool afresh = speed->samples <= TRIALS ||
+                  (double)(slot->submitted_at - speed->last_landing) > speed->per_chunk;
+
+    if (speed->samples) time *= (double)stream->options.chunk_length / (double)slot->most;
     speed->per_chunk = afresh ? time : speed->per_chunk + (time - speed->per_chunk) / 4;
     speed->samples++;
     speed->last_landing = now;
@@ -60,9 +68,9 @@ static bool should_take(const fy_stream *stream, const fy_lane *lane) {
 
     if (lane->filling - lane->retired == lane->depth) return false;
     if (stream->lane_count == 1) return true;
-    if (speed->samples < 2 && !idle) return false;
+    if (speed->samples <= TRIALS && !idle) return false;
 
-    bool due = idle && (speed->samples < 2 ||
+    bool due = idle && (speed->samples <= TRIALS ||
                         (double)(fy_now() - speed->last_landing) > RETRY_AFTER * speed->per_chunk);
     return finish_time(lane) <= others_time(stream, lane, stream->has_sink && !due);
 }

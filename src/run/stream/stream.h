@@ -90,6 +90,7 @@ typedef struct fy_chunk_slot {
     ferry_chunk chunk;
     fy_berth *berths;
     ferry_event *computed;
+    int64_t most; /* rows */
     int64_t submitted_at;
 } fy_chunk_slot;
 
@@ -142,7 +143,8 @@ typedef struct fy_stream {
     fy_lane *lanes;
     fy_haul *haul;
 
-    int64_t total; /* rows, or -1 while that is unknown */
+    int64_t trial_length; /* of the chunks that a lane is first measured with */
+    int64_t total;        /* rows, or -1 while that is unknown */
     int64_t fed;
     int64_t done;
     bool ended;
@@ -213,9 +215,11 @@ ferry_status fy_slot_drain(const fy_stream *stream, fy_lane *lane, fy_chunk_slot
 ferry_status fy_slot_retire(const fy_stream *stream, const fy_chunk_slot *slot);
 void fy_slot_clear(const fy_stream *stream, fy_chunk_slot *slot);
 
-/* share.c: the lane for the next chunk, or NULL to wait. */
+/* share.c: the lane for the next chunk, or NULL to wait; the most rows that it may take; and how
+ * long a chunk took. */
 fy_lane *fy_share_choose(const fy_stream *stream);
-void fy_share_note(fy_speed *speed, int64_t submitted_at);
+int64_t fy_share_length(const fy_stream *stream, const fy_lane *lane);
+void fy_share_note(const fy_stream *stream, fy_speed *speed, const fy_chunk_slot *slot);
 
 /* drive.c: moves the chunks in flight on by a step, or rests; runs the stream to its end. */
 ferry_status fy_stream_pump(fy_stream *stream, fy_pacer *pacer);

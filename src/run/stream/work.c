@@ -109,8 +109,9 @@ ferry_status fy_work_check(fy_stream *stream, const fy_lane *lane) {
     const ferry_stream_options *options = &stream->options;
     int64_t length = options->chunk_length;
     ferry_chunk largest = {
-        .position =
-            fy_max(0, stream->records ? stream->total - 1 : (stream->total - 1) / length * length),
+        .position = fy_max(0, stream->records || stream->trial_length < length
+                                  ? stream->total - 1
+                                  : (stream->total - 1) / length * length),
         .length = length,
         .halo_before = options->halo_before,
         .halo_after = options->halo_after,
