@@ -7,8 +7,8 @@
  *
  * Each host or pinned array, source and sink among the arguments is streamed, and all must have the
  * same number of rows. An array goes in, out or both ways by its access; see ferry_view_access().
- * Ids and pointers are relative to the chunk. Other arguments go to every
- * chunk as they are, device arrays included; with several queues, a kernel may only read those.
+ * Ids and pointers are relative to the chunk. Other arguments go to every chunk as they are, device
+ * arrays included; with several queues, a kernel may only read those.
  *
  * The call returns when all is done, and every callback runs on the calling thread. The first
  * failure stops the stream, and is what it returns. If that is a source's, the rows that were read
