@@ -53,6 +53,11 @@ ferry_status fy_timeline_wait_since(fy_timeline *timeline, fy_point start) {
     return fy_ledger_report(timeline, start.failures);
 }
 
+ferry_status fy_timeline_conclude(fy_timeline *timeline, fy_point start, ferry_status status) {
+    fy_timeline_drain(timeline);
+    return status ? status : fy_ledger_report(timeline, start.failures);
+}
+
 ferry_status fy_timeline_wait(fy_timeline *timeline) {
     return fy_timeline_wait_since(timeline, fy_timeline_point(timeline));
 }

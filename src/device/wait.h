@@ -29,8 +29,12 @@ ferry_status fy_timeline_wait(fy_timeline *timeline);
 /* The same for a call of several steps, which took `start` before its first. */
 ferry_status fy_timeline_wait_since(fy_timeline *timeline, fy_point start);
 
-/* The same, through the event of the last command, which it releases; that saves a marker. `point`
- * must be from before that command was queued. */
+/* Ends such a call, which has come to `status`, on the caller's memory. It waits even after a
+ * failure, since work that was queued before that may still be using the memory. */
+ferry_status fy_timeline_conclude(fy_timeline *timeline, fy_point start, ferry_status status);
+
+/* As fy_timeline_wait(), through the event of the last command, which it releases; that saves a
+ * marker. `point` must be from before that command was queued. */
 ferry_status fy_timeline_wait_for(fy_timeline *timeline, fy_point point, cl_event command);
 
 #endif

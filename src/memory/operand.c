@@ -59,15 +59,14 @@ ferry_status fy_operand_enlist(ferry_queue *queue, const fy_operand *held, fy_op
     return status;
 }
 
-ferry_status fy_operand_allocate(ferry_queue *queue, ferry_array layout, bool shared,
-                                 fy_operand *operand) {
+ferry_status fy_operand_allocate(ferry_queue *queue, ferry_array layout, fy_operand *operand) {
     fy_storage_kind kind = {.place = layout.place, .flags = CL_MEM_READ_WRITE};
 
     *operand = (fy_operand){.array = layout};
     operand->array.handle = UINT64_MAX;
     ferry_status status = fy_array_validate(&operand->array, &operand->extent);
     if (!status)
-        status = fy_pool_take(queue, &kind, layout.offset + operand->extent.high, shared,
+        status = fy_pool_take(queue, &kind, layout.offset + operand->extent.high, false,
                               &operand->block);
     if (status) return status;
 
@@ -82,8 +81,7 @@ ferry_status fy_operand_allocate(ferry_queue *queue, ferry_array layout, bool sh
 
 ferry_status fy_operand_temporary(ferry_queue *queue, ferry_type type, ferry_shape shape,
                                   fy_operand *operand) {
-    return fy_operand_allocate(queue, fy_array_layout(type, shape, FERRY_PLACE_DEVICE), false,
-                               operand);
+    return fy_operand_allocate(queue, fy_array_layout(type, shape, FERRY_PLACE_DEVICE), operand);
 }
 
 ferry_status fy_operand_temporary_like(ferry_queue *queue, ferry_array layout,
@@ -92,7 +90,7 @@ ferry_status fy_operand_temporary_like(ferry_queue *queue, ferry_array layout,
     layout.access = FERRY_READ_WRITE;
     layout.state = 0;
     layout.loan = 0;
-    return fy_operand_allocate(queue, layout, false, operand);
+    return fy_operand_allocate(queue, layout, operand);
 }
 
 ferry_status fy_operand_twin(ferry_queue *queue, const fy_operand *model, fy_operand *operand) {
@@ -124,7 +122,8 @@ fy_operand fy_operand_span(const fy_operand *operand) {
     return fy_operand_view(operand, span);
 }
 
-ferry_array fy_operand_located(const fy_operand *operand) {
+/* The array as part of the driver's memory object. */
+static ferry_array located(const fy_operand *operand) {
     ferry_array array = operand->array;
     if (!fy_on_device(operand)) return array;
 
@@ -135,8 +134,8 @@ ferry_array fy_operand_located(const fy_operand *operand) {
 }
 
 bool fy_operands_overlap(const fy_operand *a, const fy_operand *b) {
-    ferry_array first = fy_operand_located(a);
-    ferry_array second = fy_operand_located(b);
+    ferry_array first = located(a);
+    ferry_array second = located(b);
     return fy_arrays_overlap(&first, &second);
 }
 

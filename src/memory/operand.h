@@ -27,9 +27,8 @@ void fy_operand_hold(const fy_operand *operand);
 /* Opens an operand that is held, once more and for this queue. */
 ferry_status fy_operand_enlist(ferry_queue *queue, const fy_operand *held, fy_operand *operand);
 
-/* Pooled memory for a device or pinned layout. For `shared`, see fy_pool_take(). */
-ferry_status fy_operand_allocate(ferry_queue *queue, ferry_array layout, bool shared,
-                                 fy_operand *operand);
+/* Pooled memory for a device or pinned layout. Device memory is for this queue alone. */
+ferry_status fy_operand_allocate(ferry_queue *queue, ferry_array layout, fy_operand *operand);
 
 /* A contiguous device array for this call alone. Close it once its work is queued. */
 ferry_status fy_operand_temporary(ferry_queue *queue, ferry_type type, ferry_shape shape,
@@ -56,9 +55,13 @@ fy_operand fy_operand_view(const fy_operand *operand, ferry_array view);
 /* All bytes from the operand's lowest to its highest, gaps included, as such a view. */
 fy_operand fy_operand_span(const fy_operand *operand);
 
-/* The array as part of the driver's memory object, which two blocks may share by adoption. */
-ferry_array fy_operand_located(const fy_operand *operand);
+/* As fy_arrays_overlap(), and also for two blocks that share the driver's memory by adoption. */
 bool fy_operands_overlap(const fy_operand *a, const fy_operand *b);
+
+/* Whether its elements leave no gap between its lowest byte and its highest. */
+static inline bool fy_is_dense(const fy_operand *operand) {
+    return operand->extent.high - operand->extent.low == operand->extent.bytes;
+}
 
 /* A buffer or an image. */
 static inline bool fy_on_device(const fy_operand *operand) {

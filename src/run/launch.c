@@ -74,11 +74,7 @@ static ferry_status execute(fy_call *call, const fy_grid *grid, bool waits) {
         if (!status) status = fy_instance_submit(call->instance, timeline, grid, call->settings);
         if (!status) status = fy_call_carry_out(call);
     }
-    if (!call->names_host || !waits) return status;
-
-    /* Even after a failure, since the kernel may be working on the caller's memory. */
-    if (status) fy_timeline_drain(timeline);
-    return status ? status : fy_timeline_wait_since(timeline, start);
+    return call->names_host && waits ? fy_timeline_conclude(timeline, start, status) : status;
 }
 
 static ferry_status launch(ferry_queue *queue, fy_instance *instance, const fy_grid *grid,

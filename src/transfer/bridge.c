@@ -19,10 +19,8 @@ static bool serves_from_host(const fy_bank *to, const fy_bank *from) {
 }
 
 static bool serves_to_host(const fy_bank *to, const fy_bank *from) {
-    const fy_extent *extent = &to->operand.extent;
-
     (void)from;
-    return extent->high - extent->low == extent->bytes && claim_host_buffer(to);
+    return fy_is_dense(&to->operand) && claim_host_buffer(to);
 }
 
 static ferry_status through_mapping(fy_bank *mapped, fy_bank *other, ferry_access access) {

@@ -61,21 +61,13 @@ static ferry_status within_host(ferry_queue *queue, const fy_operand *to, const 
     return FERRY_OK;
 }
 
-/* Ends a route that may only have been submitted. Even after a failure, it may be at work on the
- * caller's memory. */
-static ferry_status conclude(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
-                             fy_point start, ferry_status status) {
-    if (!names_host(to, from)) return status;
-    if (status) fy_timeline_drain(queue->timeline);
-    return status ? status : fy_timeline_wait_since(queue->timeline, start);
-}
-
 static ferry_status pack_on_device(ferry_queue *queue, const fy_operand *to,
                                    const fy_operand *from) {
     const fy_operand *host = fy_on_device(to) ? from : to;
     fy_point start = fy_timeline_point(queue->timeline);
 
-    return conclude(queue, to, from, start, fy_copy_in_pieces(queue, to, from, host, via_device));
+    ferry_status status = fy_copy_in_pieces(queue, to, from, host, via_device);
+    return names_host(to, from) ? fy_timeline_conclude(queue->timeline, start, status) : status;
 }
 
 static ferry_status with_image(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
@@ -85,7 +77,7 @@ static ferry_status with_image(ferry_queue *queue, const fy_operand *to, const f
     ferry_status status = fy_image_copy_is_direct(queue, to, from)
                               ? fy_image_copy(queue, to, from)
                               : fy_copy_in_pieces(queue, to, from, image, fy_image_copy_via_buffer);
-    return conclude(queue, to, from, start, status);
+    return names_host(to, from) ? fy_timeline_conclude(queue->timeline, start, status) : status;
 }
 
 static ferry_status across_bus(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {

@@ -82,13 +82,9 @@ static ferry_status repeat(ferry_queue *queue, const fy_operand *to, const fy_op
     return fy_copy(queue, to, &repeated);
 }
 
-static bool is_dense(const fy_operand *operand) {
-    return operand->extent.high - operand->extent.low == operand->extent.bytes;
-}
-
 static ferry_status fill_host(ferry_queue *queue, const fy_operand *to, const fy_operand *one) {
     const char *element = one->array.data;
-    if (!is_dense(to) || pattern_size(element, one->extent.bytes) != 1)
+    if (!fy_is_dense(to) || pattern_size(element, one->extent.bytes) != 1)
         return repeat(queue, to, one);
 
     ferry_status status = fy_timeline_wait(queue->timeline);
@@ -107,7 +103,7 @@ static ferry_status fill(ferry_queue *queue, const fy_operand *to, const char *e
     if (!to->extent.count) return to->block ? FERRY_OK : fy_timeline_wait(queue->timeline);
     if (!to->block) return fill_host(queue, to, &on_host);
     if (!fy_on_device(to)) return fy_fill_aside(queue, to, &on_host, fill_host);
-    if (!fy_is_image(to) && is_dense(to) && pattern &&
+    if (!fy_is_image(to) && fy_is_dense(to) && pattern &&
         (to->array.offset + to->extent.low) % pattern == 0)
         return fill_dense(queue, to, element, pattern);
 

@@ -35,7 +35,7 @@ static ferry_status fetch_copy(ferry_queue *queue, lock *own, ferry_access acces
         fy_array_layout(array->type, ferry_array_shape(*array), FERRY_PLACE_PINNED);
     fy_operand copy;
 
-    ferry_status status = fy_operand_allocate(queue, layout, true, &copy);
+    ferry_status status = fy_operand_allocate(queue, layout, &copy);
     if (status) return status;
     own->copy = copy;
     fy_operand_hold(&copy);

@@ -30,7 +30,7 @@ ferry_status fy_map(fy_timeline *timeline, const fy_operand *operand, ferry_acce
         *view = fy_host_view(&operand->array, NULL, access);
         return FERRY_OK;
     }
-    if (access == FERRY_WRITE_ONLY && span == extent->bytes) flags = CL_MAP_WRITE_INVALIDATE_REGION;
+    if (access == FERRY_WRITE_ONLY && fy_is_dense(operand)) flags = CL_MAP_WRITE_INVALIDATE_REGION;
     char *lowest = fy_cl.EnqueueMapBuffer(timeline->handle, fy_buffer_of(operand), CL_FALSE, flags,
                                           (size_t)(operand->array.offset + extent->low),
                                           (size_t)span, 0, NULL, NULL, &error);

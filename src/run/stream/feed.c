@@ -12,7 +12,8 @@ typedef struct tally {
     int64_t rows;
 } tally;
 
-void fy_feed_fail(fy_stream *stream, const fy_port *port, ferry_status status) {
+/* Keeps a port's failure, if it is the first, for the end of the stream. */
+static void cut_short(fy_stream *stream, const fy_port *port, ferry_status status) {
     if (!status || stream->failure || stream->cut_short) return;
     stream->cut_short = fy_port_blame(stream, port, status);
     stream->cut_short_message = fy_string_duplicate(ferry_last_error());
@@ -21,8 +22,8 @@ void fy_feed_fail(fy_stream *stream, const fy_port *port, ferry_status status) {
 static ferry_status mismatch(const fy_stream *stream, const fy_port *shorter, const fy_port *longer,
                              int64_t rows) {
     if (shorter == longer)
-        return fy_invalid("its `rows` is %" PRId64 ", and it has %s", stream->stated,
-                          stream->fed + rows < stream->stated ? "fewer" : "more");
+        return fy_invalid("its `rows` is %" PRId64 ", and it has %s", stream->total,
+                          stream->fed + rows < stream->total ? "fewer" : "more");
     return fy_invalid("it ends after %" PRId64 " rows, and argument %td has more",
                       stream->fed + rows, longer - stream->ports + 1);
 }
@@ -33,7 +34,7 @@ static void count(fy_stream *stream, tally *least, const fy_port *port, int64_t 
     if (least->port && rows != least->rows && !stream->failure) {
         const tally *shorter = rows < least->rows ? &next : least;
         const fy_port *longer = rows < least->rows ? least->port : port;
-        fy_feed_fail(stream, shorter->port, mismatch(stream, shorter->port, longer, shorter->rows));
+        cut_short(stream, shorter->port, mismatch(stream, shorter->port, longer, shorter->rows));
     }
     if (!least->port || rows < least->rows) *least = next;
 }
@@ -54,7 +55,7 @@ static int64_t read_rows(fy_stream *stream, fy_port *port, char *buffer, int64_t
         status = fy_invalid("the source ended inside row %" PRId64 ", after %" PRId64
                             " of its %" PRId64 " bytes",
                             stream->fed + rows, got % port->row_bytes, port->row_bytes);
-    fy_feed_fail(stream, port, status);
+    cut_short(stream, port, status);
     return rows;
 }
 
@@ -82,7 +83,7 @@ void fy_feed(fy_stream *stream, fy_chunk_slot *slot) {
     *chunk = (ferry_chunk){.position = stream->fed,
                            .halo_before = fy_min(options->halo_before, stream->fed)};
     if (stream->records) {
-        fy_feed_fail(stream, stream->records, fy_records_cut(stream, slot, &least.rows));
+        cut_short(stream, stream->records, fy_records_cut(stream, slot, &least.rows));
 
         /* When the records end, asking the others for one more row shows whether they do too. */
         wanted = fy_max(1, least.rows);
@@ -96,7 +97,7 @@ void fy_feed(fy_stream *stream, fy_chunk_slot *slot) {
     }
     if (stream->failure) return;
     if (stream->ruler)
-        count(stream, &least, stream->ruler, fy_min(wanted, stream->stated - stream->fed));
+        count(stream, &least, stream->ruler, fy_min(wanted, stream->total - stream->fed));
 
     /* A halo is clipped only at the true end. */
     int64_t rows = least.rows;

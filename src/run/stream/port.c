@@ -213,12 +213,12 @@ static ferry_status state_length(fy_stream *stream, const fy_port *port) {
         rows = port == stream->records ? port->offsets.array.shape[0] - 1 : array->shape[0];
     else if (!rows) return FERRY_OK;
     if (rows < 0) return fy_invalid("its `rows` is %" PRId64, rows);
-    if (stream->ruler && rows != stream->stated)
+    if (stream->ruler && rows != stream->total)
         return fy_invalid("it has %" PRId64 " rows, and argument %zu has %" PRId64
                           ". An array that is not streamed is FERRY_WHOLE(array), or on the device",
-                          rows, number_of(stream, stream->ruler), stream->stated);
+                          rows, number_of(stream, stream->ruler), stream->total);
     if (!stream->ruler) stream->ruler = port;
-    stream->total = stream->stated = rows;
+    stream->total = rows;
     return FERRY_OK;
 }
 

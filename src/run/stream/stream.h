@@ -149,8 +149,7 @@ typedef struct fy_stream {
     int64_t done;
     bool ended;
 
-    const fy_port *ruler; /* the first port that states the length, and that length */
-    int64_t stated;
+    const fy_port *ruler; /* the first port that states `total` */
 
     ferry_status failure;   /* of a chunk, met while a source was being read */
     ferry_status cut_short; /* a source's, to be returned once the rows before it are done */
@@ -180,9 +179,6 @@ ferry_range fy_stream_range(const fy_stream *stream, int64_t length);
 
 /* feed.c: gives a slot the next chunk's bounds, and the sources' rows. Length 0 is the end. */
 void fy_feed(fy_stream *stream, fy_chunk_slot *slot);
-
-/* Keeps a port's failure, if it is the first, for the end of the stream. */
-void fy_feed_fail(fy_stream *stream, const fy_port *port, ferry_status status);
 
 /* records.c */
 ferry_status fy_records_check(fy_port *records);
