@@ -7,15 +7,24 @@
 #include <ferry/cache.h>
 #include <ferry/copy.h>
 #include <ferry/device.h>
+#include <ferry/digest.h>
+#include <ferry/histogram.h>
 #include <ferry/lock.h>
+#include <ferry/map.h>
 #include <ferry/memory.h>
 #include <ferry/mirror.h>
+#include <ferry/op.h>
 #include <ferry/program.h>
 #include <ferry/queue.h>
+#include <ferry/random.h>
+#include <ferry/reduce.h>
 #include <ferry/run.h>
+#include <ferry/scan.h>
 #include <ferry/signal.h>
+#include <ferry/sort.h>
 #include <ferry/status.h>
 #include <ferry/stream.h>
+#include <ferry/transpose.h>
 #include <ferry/type.h>
 #include <ferry/version.h>
 

@@ -7,6 +7,10 @@
 /* From vendors' extensions, which older headers lack. */
 enum {
     VENDOR_NVIDIA = 0x10de,
+    VENDOR_AMD = 0x1002,
+    VENDOR_INTEL = 0x8086,
+    CAPABILITY_MAJOR_NV = 0x4000,
+    CAPABILITY_MINOR_NV = 0x4001,
     PCI_BUS_INFO_KHR = 0x410f,
     PCI_BUS_NV = 0x4008,
     PCI_SLOT_NV = 0x4009,
@@ -124,6 +128,32 @@ static fy_quirks quirks_of(const fy_device *device, uint32_t vendor) {
     };
 }
 
+/* From Volta on, NVIDIA's threads make progress independently, and memory has a formal model. */
+static void ask_architecture(fy_device *device, uint32_t vendor) {
+    enum { VOLTA = 70 };
+    inquiry asking = {device->id, CL_SUCCESS};
+    const char *name = device->about.name;
+
+    device->maker = "other";
+    if (vendor == VENDOR_NVIDIA) device->maker = "nvidia";
+    if (vendor == VENDOR_AMD) device->maker = "amd";
+    if (vendor == VENDOR_INTEL) device->maker = "intel";
+    if (!strncmp(name, "gfx", 3))
+        device->architecture = fy_phrase_of("%.*s", (int)strcspn(name, ": "), name);
+    if (vendor != VENDOR_NVIDIA ||
+        !fy_has_word(device->about.extensions, "cl_nv_device_attribute_query"))
+        return;
+
+    uint32_t major = ask_uint(&asking, CAPABILITY_MAJOR_NV);
+    int capability = (int)(10 * major + ask_uint(&asking, CAPABILITY_MINOR_NV));
+    if (asking.error) return;
+    device->architecture = fy_phrase_of("sm_%d", capability);
+    if (capability < VOLTA || !fy_has_word(device->about.extensions, "cl_nv_compiler_options"))
+        return;
+    device->ptx = capability;
+    device->groups_make_progress = true;
+}
+
 static const char *why_unusable(inquiry *device, const char *version) {
     bool available = ask_uint(device, CL_DEVICE_AVAILABLE);
     bool compiles = ask_uint(device, CL_DEVICE_COMPILER_AVAILABLE);
@@ -173,6 +203,7 @@ bool fy_device_describe(fy_device *device, fy_text *notes) {
     about->has_f16 = fy_has_word(about->extensions, "cl_khr_fp16");
     about->has_f64 = fy_has_word(about->extensions, "cl_khr_fp64");
     device->quirks = quirks_of(device, vendor);
+    ask_architecture(device, vendor);
     return true;
 }
 

@@ -36,6 +36,16 @@ typedef struct fy_device {
     const char *platform_version;
     fy_quirks quirks;
     uint32_t address_bits;
+
+    /* What tunings are chosen by: "nvidia", "amd", "intel" or "other"; and "sm_90", "gfx90a" or "".
+     */
+    const char *maker;
+    fy_phrase architecture;
+    /* NVIDIA's compute capability, as 90, where inline PTX for warps may be used; else 0. */
+    int ptx;
+    /* A work-group that has started keeps running while others wait for it. */
+    bool groups_make_progress;
+
     struct fy_context *contexts; /* those that are open; see context.c */
 } fy_device;
 

@@ -1,0 +1,60 @@
+/* Warps: work-items that can pass values to each other without memory. Only NVIDIA's are known to
+ * have them, and elsewhere each work-item is a warp of its own. All of a warp must make each call.
+ */
+
+#if PTX && GROUP >= 32
+
+#define WARP 32
+
+/* The word of another lane. */
+INLINE uint warp_read(uint word, int lane) {
+    uint result;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(word), "r"(lane));
+    return result;
+}
+
+/* The word of the lane that is `distance` lower, or this lane's own if there is none. */
+INLINE uint warp_read_below(uint word, int distance) {
+    uint result;
+    asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(result) : "r"(word), "r"(distance));
+    return result;
+}
+
+/* A bit for each lane in which the condition holds. */
+INLINE uint warp_vote(bool condition) {
+    uint result;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "=r"(result)
+                 : "r"((uint)condition));
+    return result;
+}
+
+/* Orders local memory among the warp's lanes. */
+INLINE void warp_sync(void) {
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+}
+
+#else
+
+#define WARP 1
+
+INLINE uint warp_read(uint word, int lane) {
+    return word;
+}
+
+INLINE uint warp_read_below(uint word, int distance) {
+    return word;
+}
+
+INLINE uint warp_vote(bool condition) {
+    return condition;
+}
+
+INLINE void warp_sync(void) {
+}
+
+#endif
+
+#define WARPS (GROUP / WARP)
+#define LANE (ITEM % WARP)
+#define WARP_ID (ITEM / WARP)

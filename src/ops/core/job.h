@@ -1,0 +1,72 @@
+/* Builds and launches an op's kernels.
+ *
+ * A program is blocks/common.cl, then the job's prologue, then its files. Each different program is
+ * built once for a context. Keep what varies from call to call in arguments, not in the prologue.
+ *
+ *     fy_job job;
+ *     fy_job_begin(&job, op, files, group);
+ *     fy_job_type(&job, "key", FERRY_U32);
+ *     fy_job_array(&job, &keys);
+ *     fy_job_long(&job, count);
+ *     status = fy_job_run(&job, "count_digits", groups);
+ *     fy_job_end(&job); */
+#ifndef FY_OPS_JOB_H
+#define FY_OPS_JOB_H
+
+#include "ops/core/op.h"
+#include "program/builtin.h"
+
+enum { FY_MOST_ARGUMENTS = 48 };
+
+/* The shared blocks. */
+extern const fy_embedded fy_warp_cl, fy_group_cl, fy_walk_cl, fy_chain_cl;
+
+typedef struct fy_job {
+    fy_op *op;
+    const fy_embedded *const *files;
+    int64_t group;
+    fy_text prologue;
+    int count;
+    fy_setting settings[FY_MOST_ARGUMENTS];
+    int64_t numbers[FY_MOST_ARGUMENTS];
+} fy_job;
+
+/* `files` ends with NULL. `group` is the work-group size, which the source knows as GROUP. */
+void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group);
+void fy_job_end(fy_job *job);
+
+/* #define NAME value */
+void fy_job_define(fy_job *job, const char *name, int64_t value);
+
+/* #define NAME_t as the type that kernels compute such elements in. */
+void fy_job_type(fy_job *job, const char *name, ferry_type type);
+
+/* The next arguments. An array, which may be NULL, is the two that ARRAY() declares. Bytes are
+ * borrowed until the run. */
+void fy_job_array(fy_job *job, const fy_operand *operand);
+void fy_job_long(fy_job *job, int64_t number);
+void fy_job_bytes(fy_job *job, const void *bytes, size_t size);
+
+/* Queues a kernel over some work-groups, and forgets the arguments. */
+ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups);
+
+/* The OpenCL C type that kernels compute elements in: "float" for f16, "float2" for c64. */
+const char *fy_c_type(ferry_type type);
+
+/* The unsigned type of 1, 2, 4 or 8 bytes. */
+static inline ferry_type fy_bits_type(int64_t size) {
+    return (ferry_type)(size << 8 | FY_UNSIGNED);
+}
+
+/* The largest power of two up to `wanted` that the device takes as a work-group's size. */
+int64_t fy_fit_group(const fy_device *device, int64_t wanted);
+
+/* The local memory that one work-group may declare. */
+int64_t fy_local_room(const fy_device *device);
+
+/* Whether an array's first element lies at a multiple of `bytes`, which is at most 128. */
+static inline bool fy_is_aligned(const fy_operand *operand, int64_t bytes) {
+    return operand->array.offset % bytes == 0;
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* Brings an op's arrays within its kernels' reach, whole or piece by piece.
+ *
+ * The work is always given arrays in buffers of the queue's device, aligned to their elements (to
+ * the parts of complex ones; opaque ones to nothing). A device array is given as it is, and so is
+ * host memory on a CPU device. Anything else is copied, and stays broadcast where it was. */
+#ifndef FY_OPS_REACH_H
+#define FY_OPS_REACH_H
+
+#include "ops/core/op.h"
+
+enum { FY_MOST_PORTS = FERRY_MAX_INPUTS + 4 };
+
+/* What the work does with an array. */
+enum {
+    FY_READS = 1,
+    FY_WRITES = 2, /* every element, unless it also reads */
+    FY_PACKED = 4  /* it needs C order with no gaps, and gets a copy of anything else */
+};
+
+typedef struct fy_use_of {
+    fy_operand operand;
+    unsigned use; /* 0: it has no memory, and is only cut as the others are */
+} fy_use_of;
+
+/* What one call of the work gets. */
+typedef struct fy_piece {
+    fy_operand arrays[FY_MOST_PORTS]; /* each with all its axes */
+    int64_t start[FERRY_MAX_DIMS];    /* where it starts on the axes that may be cut */
+    int64_t first;                    /* the same as one position, in C order over those axes */
+    bool is_whole;
+} fy_piece;
+
+/* Queues the work of a piece. What it takes from the op is let go when it returns. */
+typedef ferry_status fy_work(fy_op *op, const fy_piece *piece, void *state);
+
+/* Calls the work once. `scratch` is the device memory that the work will take, so that a shortage
+ * is refused at the start, with the whole need. */
+ferry_status fy_op_whole(fy_op *op, const fy_use_of *uses, int count, int64_t scratch,
+                         fy_work *work, void *state);
+
+/* Calls the work once if little or nothing has to be copied, and otherwise for pieces of a few MiB,
+ * in order, with their transfers overlapped. The arrays' first `depth` axes have the same lengths,
+ * and may be cut. Each piece is a run in C order over those. The arrays are not empty. */
+ferry_status fy_op_sweep(fy_op *op, const fy_use_of *uses, int count, int depth, fy_work *work,
+                         void *state);
+
+/* The two halves of fy_op_whole(), for an array that outlasts a sweep. */
+ferry_status fy_op_bring(fy_op *op, const fy_use_of *uses, int count, fy_operand *reached);
+ferry_status fy_op_deliver(fy_op *op, const fy_use_of *uses, int count, const fy_operand *reached);
+
+/* The bytes that fy_op_bring() would have to copy. */
+int64_t fy_op_bytes_to_copy(const fy_op *op, const fy_use_of *uses, int count);
+
+/* About the most bytes that a piece of a sweep has. */
+ferry_status fy_op_piece_bytes(const fy_op *op, int64_t *bytes);
+
+/* ferry_for_chunks() for an op, which waits. The work gets the chunk's arrays, one for each
+ * argument, and its position as `first`. */
+ferry_status fy_op_stream(fy_op *op, const ferry_arg *arguments, int count, fy_work *work,
+                          void *state);
+
+#endif
