@@ -9,29 +9,31 @@
 /* The word of another lane. */
 INLINE uint warp_read(uint word, int lane) {
     uint result;
-    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(word), "r"(lane));
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(word), "r"(lane));
     return result;
 }
 
 /* The word of the lane that is `distance` lower, or this lane's own if there is none. */
 INLINE uint warp_read_below(uint word, int distance) {
     uint result;
-    asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(result) : "r"(word), "r"(distance));
+    __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;"
+                     : "=r"(result)
+                     : "r"(word), "r"(distance));
     return result;
 }
 
 /* A bit for each lane in which the condition holds. */
 INLINE uint warp_vote(bool condition) {
     uint result;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                 : "=r"(result)
-                 : "r"((uint)condition));
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                     : "=r"(result)
+                     : "r"((uint)condition));
     return result;
 }
 
 /* Orders local memory among the warp's lanes. */
 INLINE void warp_sync(void) {
-    asm volatile("bar.warp.sync -1;" ::: "memory");
+    __asm__ volatile("bar.warp.sync -1;" ::: "memory");
 }
 
 #else
