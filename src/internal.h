@@ -1,11 +1,13 @@
-/* What the command's benchmarks may reach beyond the public headers. Not installed, and not stable.
- */
+/* What `ferry bench` and `ferry tune` may reach beyond the public headers. Not installed, and not
+ * stable. */
 #ifndef FY_INTERNAL_H
 #define FY_INTERNAL_H
 
 #include "base/checked.h"
 #include "base/settings.h"
+#include "base/thread.h"
 #include "device/queue.h"
 #include "driver/driver.h"
+#include "ops/tuning/tuning.h"
 
 #endif

@@ -41,4 +41,32 @@ typedef struct fy_op_family {
 
 fy_tuning fy_tuning_for(const fy_device *device, const fy_op_family *family);
 
+/* Every family, ending with NULL. */
+extern const fy_op_family *const fy_op_families[];
+
+/* The scopes that a device lies in, from the widest to the narrowest. */
+enum { FY_TUNING_SCOPES = 5 };
+fy_phrase fy_tuning_scope(const fy_device *device, int rank);
+
+int fy_knob_count(const fy_knob *knob);
+bool fy_knob_is_switch(const fy_knob *knob);
+
+/* Where a value stands among the choices, or -1. */
+int fy_knob_position(const fy_knob *knob, int32_t value);
+
+/* "256", "on"; and "64, 128, 256". */
+fy_phrase fy_knob_value(const fy_knob *knob, int32_t value);
+fy_phrase fy_knob_choices(const fy_knob *knob);
+
+/* Makes fy_tuning_for() give these values, in every thread, until the next call. NULL ends that. */
+void fy_tuning_try(const fy_device *device, const fy_op_family *family, const fy_tuning *tuning);
+
+/* The tuning file's path, for the caller to free. NULL if the environment gives it no place. */
+ferry_status fy_tuning_path(char **path);
+
+/* Writes every knob's value under the device's name, keeps the rest of the file, and reloads it. A
+ * file that is damaged or newer is left as it is, and is an error. */
+ferry_status fy_tuning_save(const fy_device *device, const fy_op_family *family,
+                            const fy_tuning *tuning);
+
 #endif
