@@ -5,7 +5,7 @@ find_program(FERRY_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 
 # It takes only the loader from the static library, and keeps its copy to itself.
-add_library(test_driver SHARED driver/forward.c driver/disguise.c)
+add_library(test_driver SHARED driver/forward.c driver/disguise.c driver/limits.c)
 target_link_libraries(test_driver PRIVATE ferry_static ferry_internal)
 target_link_options(test_driver PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
@@ -28,6 +28,25 @@ target_compile_definitions(support PUBLIC _GNU_SOURCE)
 target_include_directories(support SYSTEM PUBLIC ${FERRY_CMOCKA_INCLUDE})
 target_link_libraries(support PUBLIC ferry ${FERRY_CMOCKA_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
+add_library(harness STATIC ${harness_sources})
+target_include_directories(harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(harness PUBLIC -fno-strict-aliasing)
+target_link_libraries(harness PUBLIC support)
+
+# Every suite that includes harness.h is an op's, and runs in these four ways.
+function(add_op_suite suite)
+  target_link_libraries(${suite} PRIVATE harness)
+  add_test(NAME ${suite} COMMAND ${suite})
+  add_test(NAME ${suite}_discrete COMMAND ${suite} --discrete)
+  add_test(NAME ${suite}_groups_64 COMMAND ${suite} --discrete --group-limit 64)
+  add_test(NAME ${suite}_groups_1 COMMAND ${suite} --discrete --group-limit 1)
+  set_tests_properties(${suite} ${suite}_discrete ${suite}_groups_64 ${suite}_groups_1
+    PROPERTIES LABELS ops)
+  file(APPEND ${PROJECT_BINARY_DIR}/data/op-suites "${suite}\n")
+endfunction()
+file(WRITE ${PROJECT_BINARY_DIR}/data/op-suites "")
+
 # These take other routes on a device with its own memory.
 set(discrete_suites test_arguments test_copy test_faults test_images test_limit test_locks test_memory test_opencl
   test_queues test_records test_signals test_stream)
@@ -36,6 +55,12 @@ file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS suites)
   get_filename_component(suite ${source} NAME_WE)
   add_executable(${suite} ${source})
+  add_dependencies(${suite} test_driver)
+  file(STRINGS ${source} on_harness REGEX "^#include \"harness\\.h\"")
+  if(on_harness)
+    add_op_suite(${suite})
+    continue()
+  endif()
   target_link_libraries(${suite} PRIVATE support)
   add_test(NAME ${suite} COMMAND ${suite})
   set_tests_properties(${suite} PROPERTIES LABELS library)

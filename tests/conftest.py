@@ -59,6 +59,7 @@ def sample_folder(name):
 @pytest.fixture(scope="session", autouse=True)
 def _shared_cache(tmp_path_factory):
     os.environ["FERRY_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["FERRY_TUNING_FILE"] = str(tmp_path_factory.mktemp("tuning") / "tuning")
     chosen = next(each for each in ferry_json("devices")["devices"] if each["selected"])
     print("device:", chosen["name"])
 

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 ferry_queue *q;
+void (*describe_failure)(void);
+struct test_flags flags;
 
 static char folder[] = "/tmp/ferry-test-XXXXXX";
 static void *driver;
@@ -22,41 +24,87 @@ void expect_status(ferry_status got, ferry_status wanted, const char *const *par
     if (got == wanted && !*parts) return;
     print_error("wanted %s \"%s\", got %s: %s\n", ferry_status_name(wanted), *parts ? *parts : "",
                 ferry_status_name(got), message);
+    if (describe_failure) describe_failure();
     _fail(file, line);
     abort();
 }
 
-const char *built_path(const char *relative) {
-    static char path[2 * PATH_MAX];
-    char program[PATH_MAX] = "";
+const char *own_path(void) {
+    static char path[PATH_MAX];
 
-    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) abort();
-    *strrchr(program, '/') = '\0';
-    snprintf(path, sizeof path, "%s/../%s", program, relative);
+    if (!*path && readlink("/proc/self/exe", path, sizeof path - 1) < 0) abort();
     return path;
 }
 
-void start_tests(int argc, char **argv, bool steered) {
-    bool discrete = argc > 1 && !strcmp(argv[1], "--discrete");
-    char cache[PATH_MAX];
+const char *built_path(const char *relative) {
+    static char path[2 * PATH_MAX];
+    const char *program = own_path();
 
-    if (!mkdtemp(folder) || chdir(folder)) abort();
-    snprintf(cache, sizeof cache, "%s/cache", folder);
-    setenv("FERRY_CACHE_DIR", cache, 1);
-    setenv("POCL_DEVICES", "pthread pthread", 0);
-    if (steered || discrete) {
-        setenv("FERRY_OPENCL_LIBRARY", built_path("lib/libtest_driver.so"), 1);
-        driver = dlopen(built_path("lib/libtest_driver.so"), RTLD_NOW | RTLD_LOCAL);
+    snprintf(path, sizeof path, "%.*s/../%s", (int)(strrchr(program, '/') - program), program,
+             relative);
+    return path;
+}
+
+const char *tuning_file(void) {
+    static char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/tuning", folder);
+    return path;
+}
+
+static void read_flags(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        bool has_value = i + 1 < argc;
+
+        if (!strcmp(argv[i], "--discrete")) {
+            flags.discrete = true;
+        } else if (!strcmp(argv[i], "--without-f64")) {
+            flags.without_f64 = true;
+        } else if (!strcmp(argv[i], "--group-limit") && has_value) {
+            flags.group_limit = strtol(argv[++i], NULL, 10);
+        } else if (!strcmp(argv[i], "--only") && has_value) {
+            cmocka_set_test_filter(argv[++i]);
+        } else {
+            print_error(
+                "usage: %s [--discrete] [--without-f64] [--group-limit N] [--only PATTERN]\n",
+                argv[0]);
+            exit(2);
+        }
     }
-    if (discrete) {
+}
+
+static void load_driver(void) {
+    char limit[32];
+
+    setenv("FERRY_OPENCL_LIBRARY", built_path("lib/libtest_driver.so"), 1);
+    driver = dlopen(built_path("lib/libtest_driver.so"), RTLD_NOW | RTLD_LOCAL);
+    snprintf(limit, sizeof limit, "%ld", flags.group_limit);
+    if (flags.group_limit) driver_set("group_limit", limit);
+    if (flags.without_f64) driver_set("f64", "none");
+    if (flags.discrete) {
         driver_set("kind", "gpu");
         setenv("FERRY_THREADS", "4", 0);
     }
+}
+
+void start_tests(int argc, char **argv, bool steered) {
+    char cache[PATH_MAX];
+
+    read_flags(argc, argv);
+    if (!mkdtemp(folder) || chdir(folder)) abort();
+    snprintf(cache, sizeof cache, "%s/cache", folder);
+    setenv("FERRY_CACHE_DIR", cache, 1);
+    setenv("FERRY_TUNING_FILE", tuning_file(), 1);
+    setenv("POCL_DEVICES", "pthread pthread", 0);
+    if (steered || flags.discrete || flags.without_f64 || flags.group_limit) load_driver();
     if (ferry_open(NULL, &q)) {
         print_error("%s\n", ferry_last_error());
         exit(1);
     }
-    print_message("device: %s%s\n", ferry_queue_device(q)->name, discrete ? " (--discrete)" : "");
+
+    const ferry_device *device = ferry_queue_device(q);
+    print_message("device: %s%s\n", device->name, flags.discrete ? " (--discrete)" : "");
+    print_message("platform: %s\n", device->platform);
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
@@ -81,6 +129,10 @@ void driver_set(const char *key, const char *value) {
 
 long driver_get(const char *key) {
     return ((long (*)(const char *))dlsym(driver, "test_driver_get"))(key);
+}
+
+void *driver_function(const char *name) {
+    return dlsym(driver, name);
 }
 
 bool on_cpu(void) {

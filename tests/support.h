@@ -30,14 +30,28 @@ void expect_status(ferry_status got, ferry_status wanted, const char *const *par
 /* Open on the default device from start_tests() to end_tests(). */
 extern ferry_queue *q;
 
-/* Moves to a fresh folder, which also holds the cache. With `steered`, or --discrete, OpenCL is
- * reached through the test driver. */
+/* Called, if set, to add to the message of a failed OK() or FAILS(). */
+extern void (*describe_failure)(void);
+
+/* What start_tests() found on the command line. --only PATTERN picks cases by name. */
+extern struct test_flags {
+    bool discrete;    /* --discrete */
+    bool without_f64; /* --without-f64 */
+    long group_limit; /* --group-limit N; 0 for none */
+} flags;
+
+/* Moves to a fresh folder, which also holds the cache and the tuning file. With `steered`, or any
+ * of the flags, OpenCL is reached through the test driver. */
 void start_tests(int argc, char **argv, bool steered);
 int end_tests(int failures);
 
 /* The test driver's controls; see driver/driver.h. */
 void driver_set(const char *key, const char *value);
 long driver_get(const char *key);
+void *driver_function(const char *name);
+
+const char *own_path(void);
+const char *tuning_file(void);
 
 /* A path from the folder that holds bin/ and lib/. Good until the next call. */
 const char *built_path(const char *relative);

@@ -41,7 +41,7 @@ long disguise_get(const char *key) {
     return !strcmp(key, "read") ? bytes_read : -1;
 }
 
-static fy_phrase setting(const char *key) {
+fy_phrase disguise_setting(const char *key) {
     fy_phrase value = {""};
 
     fy_lock(&lock);
@@ -53,7 +53,7 @@ static fy_phrase setting(const char *key) {
 }
 
 static bool setting_is(const char *key, const char *value) {
-    return !strcmp(setting(key).text, value);
+    return !strcmp(disguise_setting(key).text, value);
 }
 
 static cl_int answer(const void *bytes, size_t needed, size_t size, void *value, size_t *size_out) {
@@ -91,8 +91,8 @@ static fy_phrase device_setting(cl_device_id id, const char *key) {
         index++;
     devices[index] = id;
 
-    fy_phrase own = setting(fy_phrase_of("%d.%s", index, key).text);
-    return *own.text ? own : setting(key);
+    fy_phrase own = disguise_setting(fy_phrase_of("%d.%s", index, key).text);
+    return *own.text ? own : disguise_setting(key);
 }
 
 static cl_int get_device_info(cl_device_id id, FY_INFO_PARAMETERS) {
@@ -141,7 +141,7 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
 
 static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *buffers,
                       cl_mem_migration_flags flags, FY_EVENT_PARAMETERS) {
-    long memory = strtol(setting("memory").text, NULL, 10);
+    long memory = strtol(disguise_setting("memory").text, NULL, 10);
     if (memory && latest_size > memory) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return fy_cl.EnqueueMigrateMemObjects(queue, count, buffers, flags, FY_EVENT_ARGUMENTS);
 }

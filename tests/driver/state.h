@@ -1,4 +1,4 @@
-/* Between the test driver's two halves. */
+/* Between the test driver's parts. */
 #ifndef TEST_DRIVER_STATE_H
 #define TEST_DRIVER_STATE_H
 
@@ -8,5 +8,9 @@
 void disguise_start(fy_table *table);
 void disguise_set(const char *key, const char *value);
 long disguise_get(const char *key);
+fy_phrase disguise_setting(const char *key);
+
+/* Lays the settings `group_limit` and `f64` over the functions in `table`. */
+void limits_start(fy_table *table);
 
 #endif

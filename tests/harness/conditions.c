@@ -1,0 +1,134 @@
+/* Starting and ending a suite, and the conditions that a case may ask for. */
+#include "parts.h"
+
+#include <ferry/opencl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static ferry_queue *other;
+static char knobs[1000];
+static bool limited;
+
+static effort_level choose_effort(bool real_gpu) {
+    static const char *const names[] = {"tiny", "reduced", "usual", "full"};
+    const char *named = getenv("FERRY_TEST_EFFORT");
+
+    for (size_t level = 0; named && level < LENGTH(names); level++) {
+        if (!strcmp(named, names[level])) return (effort_level)level;
+    }
+    if (named) {
+        print_error("FERRY_TEST_EFFORT is tiny, reduced, usual or full, not \"%s\"\n", named);
+        exit(2);
+    }
+    if (simulated) return TINY;
+    if (getenv("FERRY_TEST_FULL")) return FULL;
+    if (flags.group_limit) return REDUCED;
+    return real_gpu ? FULL : USUAL;
+}
+
+void start_op_tests(int argc, char **argv) {
+    start_tests(argc, argv, true);
+
+    bool real_gpu = !on_cpu() && !flags.discrete;
+    simulated = !strcmp(ferry_queue_device(q)->platform, "Oclgrind");
+    effort = choose_effort(real_gpu);
+    large = real_gpu && !flags.group_limit && getenv("FERRY_TEST_LARGE");
+    describe_failure = describe_trial;
+}
+
+int end_op_tests(int failures) {
+    print_message("cost: %ld builds, %.1f s of CPU\n", driver_get("clCreateProgramWithSource"),
+                  (double)clock() / CLOCKS_PER_SEC);
+    ferry_queue_release(other);
+    return end_tests(failures);
+}
+
+static ferry_queue *open_other_context(void) {
+    __typeof__(clCreateContext) *create = driver_function("clCreateContext");
+    __typeof__(clReleaseContext) *release = driver_function("clReleaseContext");
+    cl_device_id device = ferry_cl_device(q);
+    ferry_queue *queue = NULL;
+    cl_int error = 0;
+
+    cl_context context = create(NULL, 1, &device, NULL, NULL, &error);
+    assert_int_equal(error, 0);
+    OK(ferry_cl_adopt_context(context, device, &queue));
+    release(context);
+    return queue;
+}
+
+ferry_queue *other_queue(void) {
+    size_t count = 0;
+
+    OK(ferry_device_count(&count));
+    if (!other) other = count > 1 ? open_other_device() : open_other_context();
+    return other;
+}
+
+const char *knobs_in_force(void) {
+    return knobs;
+}
+
+void set_knobs(const char *format, ...) {
+    char text[2 * sizeof knobs];
+    va_list arguments;
+
+    va_start(arguments, format);
+    int size = vsnprintf(knobs, sizeof knobs, format, arguments);
+    va_end(arguments);
+    assert_in_range(size, 1, sizeof knobs - 1);
+    snprintf(text, sizeof text, "ferry-tuning 1\n[device %s]\n%s%send\n",
+             ferry_queue_device(q)->name, knobs, knobs[size - 1] == '\n' ? "" : "\n");
+    write_file(tuning_file(), text);
+    OK(ferry_tuning_reload());
+}
+
+void reset_knobs(void) {
+    if (!*knobs) return;
+    *knobs = '\0';
+    remove(tuning_file());
+    OK(ferry_tuning_reload());
+}
+
+void limit_memory(const char *limit) {
+    const ferry_device *device = ferry_queue_device(q);
+
+    ferry_queue_release(other);
+    other = NULL;
+    ferry_queue_release(q);
+    limited = limit != NULL;
+    if (limit) setenv("FERRY_MEMORY_LIMIT", limit, 1);
+    else unsetenv("FERRY_MEMORY_LIMIT");
+    OK(ferry_queue_create(device, NULL, &q));
+    REQUIRE(!memory_usage(q).driver_allocations, "something kept the old context alive");
+}
+
+int clean_up_case(void **state) {
+    (void)state;
+    abandon_trials();
+    reset_knobs();
+    if (limited) limit_memory(NULL);
+    return 0;
+}
+
+bool ran_without_f64(const char *name) {
+    char limit[32];
+    char *arguments[8] = {"test", "--without-f64", "--only", (char *)name};
+    int count = 4;
+    pid_t child = 0;
+    int ending = 0;
+
+    if (!ferry_queue_device(q)->has_f64) return false;
+    REQUIRE(!flags.without_f64, "the test driver did not hide f64");
+    snprintf(limit, sizeof limit, "%ld", flags.group_limit);
+    if (flags.discrete) arguments[count++] = "--discrete";
+    if (flags.group_limit) arguments[count++] = "--group-limit";
+    if (flags.group_limit) arguments[count] = limit;
+    fflush(NULL);
+    assert_int_equal(posix_spawn(&child, own_path(), NULL, NULL, arguments, environ), 0);
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    REQUIRE(!ending, "the run without f64 failed");
+    return true;
+}
