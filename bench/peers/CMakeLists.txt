@@ -1,0 +1,48 @@
+# The programs that bench/compare.py times beside Ferry. Each is built only if its library is here.
+cmake_minimum_required(VERSION 3.20)
+project(FerryPeers CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra)
+find_package(Threads REQUIRED)
+
+add_library(common STATIC common/peer.cpp common/problems.cpp common/runner.cpp)
+target_link_libraries(common PUBLIC Threads::Threads)
+
+# add_peer(NAME SOURCE [LIBRARY...])
+function(add_peer name source)
+  add_executable(peer_${name} ${source})
+  target_link_libraries(peer_${name} PRIVATE common ${ARGN})
+  target_link_options(peer_${name} PRIVATE -s)
+endfunction()
+
+find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
+if(NVCC)
+  set(PEER_CUDA_ARCHITECTURE sm_90 CACHE STRING "CUB is built for this, and as PTX for later GPUs")
+  get_filename_component(cuda ${NVCC} REALPATH)
+  get_filename_component(cuda ${cuda}/../.. ABSOLUTE)
+  find_path(CUDA_INCLUDE cuda_runtime_api.h HINTS ${cuda}/include REQUIRED)
+  find_library(CUDA_RUNTIME cudart_static HINTS ${cuda}/lib64 ${cuda}/lib REQUIRED)
+  find_library(CURAND curand HINTS ${cuda}/lib64 ${cuda}/lib)
+
+  add_library(cuda_runtime INTERFACE)
+  target_include_directories(cuda_runtime SYSTEM INTERFACE ${CUDA_INCLUDE})
+  target_link_libraries(cuda_runtime INTERFACE ${CUDA_RUNTIME} ${CMAKE_DL_LIBS} rt)
+
+  # nvcc is called directly, which works however new it is to this CMake.
+  add_custom_command(OUTPUT cub.o DEPENDS cub.cu DEPFILE cub.d
+    COMMAND ${NVCC} -std=c++17 -O3 -DNDEBUG -arch=${PEER_CUDA_ARCHITECTURE} -MD -MF cub.d
+      -c ${PROJECT_SOURCE_DIR}/cub.cu -o cub.o)
+  add_peer(cub ${PROJECT_BINARY_DIR}/cub.o cuda_runtime)
+  set_target_properties(peer_cub PROPERTIES LINKER_LANGUAGE CXX)
+  if(CURAND)
+    add_peer(curand curand.cpp cuda_runtime ${CURAND})
+    set_target_properties(peer_curand PROPERTIES
+      BUILD_RPATH "/usr/local/cuda/lib64;/usr/local/cuda/lib")
+  endif()
+endif()

@@ -1,0 +1,93 @@
+// What every peer shares: its command line, its clock and its records.
+//
+//     peer_NAME [--device NAME] [[host:]CASE[=ELEMENTS | =ROWSxCOLUMNS]...]
+//
+// With no case, a peer runs all that it has, on the device. A case has 2^28 elements by default,
+// and a matrix is as near square as its count allows. "host:" times it from host memory to host
+// memory. A peer prints one line of JSON for each way in which it does a case, with "seconds" or
+// "error". It passes over the cases that it lacks.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace peer {
+
+struct Request {
+    std::string name;
+    bool from_host = false;
+    size_t elements = size_t{1} << 28;
+    size_t rows = 0;
+    size_t columns = 0;
+};
+
+struct Command {
+    std::string device;
+    std::vector<Request> requests;
+};
+
+struct Record {
+    std::string peer;
+    std::string device;
+    std::string way;
+    Request request;
+};
+
+Command parse(int argc, char **argv, const std::vector<std::string> &all_cases);
+
+// The median of as many runs as fit in a short time.
+double median_seconds(const std::function<void()> &run);
+
+// Prints the time that `measure` returns, or what it throws. False if it threw.
+bool report(const Record &record, const std::function<double()> &measure);
+
+// The exit status of `run`, or 2 after printing what it throws.
+int guard(const std::function<int()> &run);
+
+// The cores that this process may use.
+unsigned cores();
+
+inline uint64_t mix(uint64_t value) {
+    value = (value + 1) * 0x9E3779B97F4A7C15U;
+    value = (value ^ value >> 32) * 0xD6E8FEB86659FD93U;
+    return value ^ value >> 32;
+}
+
+// Calls work(part, first, end) for each core's share of `count` items.
+template <class Work> void share_out(size_t count, Work work) {
+    const unsigned parts = cores();
+    std::vector<std::thread> threads;
+
+    threads.reserve(parts);
+    for (unsigned part = 0; part < parts; part++)
+        threads.emplace_back(work, part, count * part / parts, count * (part + 1) / parts);
+    for (std::thread &thread : threads)
+        thread.join();
+}
+
+// The sum of term(i) for every i below `count`, on all cores.
+template <class Sum, class Term> Sum total(size_t count, Term term) {
+    std::vector<Sum> sums(cores());
+    Sum result = 0;
+
+    share_out(count, [&](unsigned part, size_t first, size_t end) {
+        Sum sum = 0;
+        for (size_t i = first; i < end; i++)
+            sum += term(i);
+        sums[part] = sum;
+    });
+    for (const Sum sum : sums)
+        result += sum;
+    return result;
+}
+
+template <class Test> bool every(size_t count, Test test) {
+    return total<size_t>(count, test) == count;
+}
+
+} // namespace peer
