@@ -20,7 +20,8 @@ typedef struct ferry_map_options {
 ferry_status ferry_map(ferry_queue *queue, ferry_array out, const char *expression,
                        ferry_inputs inputs, const ferry_map_options *options);
 
-/* Checks an expression, and gives its own type and the shape that its arrays broadcast to. */
+/* Checks an expression, and gives its own type and the shape that its arrays broadcast to. Either
+ * pointer may be NULL. */
 ferry_status ferry_expression_describe(const char *expression, ferry_inputs inputs,
                                        ferry_type *type, ferry_shape *shape);
 

@@ -21,7 +21,8 @@ FERRY_BEGIN_
 #define FERRY_AXIS(axis) ((axis) >= -8 && (axis) < 8 ? 1u << (((axis) + 8) & 15) : 1u << 31)
 
 /* The arrays and numbers that an expression refers to. `names` has one name for each value, with
- * commas between them. There may be up to FERRY_MAX_INPUTS. The language is in docs/ops.md. */
+ * commas between them. There may be up to FERRY_MAX_INPUTS. The language is in docs/expressions.md.
+ */
 typedef struct ferry_inputs {
     const char *names;
     const ferry_arg *values;

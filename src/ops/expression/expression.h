@@ -1,5 +1,5 @@
 /* Users' expressions: parsed, checked and typed here, and written out as OpenCL C in which nothing
- * is left to a driver's choice. The language is in docs/ops.md. */
+ * is left to a driver's choice. The language is in docs/expressions.md. */
 #ifndef FY_OPS_EXPRESSION_H
 #define FY_OPS_EXPRESSION_H
 
@@ -46,7 +46,7 @@ typedef struct fy_formula {
  *
  * with one `v` for each array of the scope, in order, as fy_c_type() of its type. R is fy_c_type()
  * of `result`, to which the value is converted. With a `result` of 0, R is an int that says whether
- * the value is not zero. Helpers' names start with FUNCTION, so several formulas fit one program.
+ * the value is not zero. It defines nothing else, so several formulas fit one program.
  *
  * A mistake is FERRY_ERROR_INVALID, and its message shows the place in `text`. */
 ferry_status fy_formula_write(fy_formula *formula, const char *function, const char *text,
