@@ -149,7 +149,8 @@ def main() -> None:
     if len(sys.argv) not in (2, 3):
         raise SystemExit(__doc__)
     ferry = sys.argv[1]
-    command = [ferry, "bench", "--json", "--sizes", ",".join(map(str, SIZES))]
+    names = ["transfer", "pitched", "image", "stream", "between", "launch", "build", "wait"]
+    command = [ferry, "bench", *names, "--json", "--sizes", ",".join(map(str, SIZES))]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     if len(sys.argv) == 3:
         Path(sys.argv[2]).write_text(json.dumps(report))

@@ -3,6 +3,7 @@
 from conftest import ferry, ferry_json, steered
 
 WAYS = {"ferry", "plain", "pinned", "ferry_pinned", "map", "use_host_ptr", "alloc_host_ptr"}
+MOVES = ["transfer", "pitched", "image", "stream", "between", "launch", "build", "wait"]
 
 
 def ways(report, benchmark, case):
@@ -14,7 +15,7 @@ def ways(report, benchmark, case):
 
 
 def test_every_benchmark_reports():
-    report = ferry_json("bench", "--sizes", "5,4M")
+    report = ferry_json("bench", *MOVES, "--sizes", "5,4M")
     assert ways(report, "upload", "5 B") == WAYS | {"copy_host_ptr"}
     assert ways(report, "download", "4 MiB") == WAYS
     for benchmark in ("pitched", "image"):

@@ -1,5 +1,6 @@
 /* ferry bench */
-#include "bench/race.h"
+#include "bench/ops/table.h"
+#include "bench/ops/workload.h"
 #include "progress.h"
 
 #include <stdio.h>
@@ -16,6 +17,9 @@ static const struct {
     {"launch", "launch", bench_launch},    {"build", "build", bench_build},
     {"wait", "wait", bench_wait},
 };
+
+/* Among the chosen, the ops follow these. */
+enum { OPS = FY_LENGTH(benchmarks) };
 
 static cli_result parse_sizes(char *list, bench *session) {
     char *rest = NULL;
@@ -44,11 +48,19 @@ static cli_result choose_sizes(bench *session) {
     return result;
 }
 
+static cli_result parse_place(const char *text, ferry_place *place) {
+    if (!strcmp(text, "device")) *place = FERRY_PLACE_DEVICE;
+    else if (!strcmp(text, "host")) *place = FERRY_PLACE_HOST;
+    else return cli_misuse("--place is \"%s\", and must be device or host", text);
+    return CLI_OK;
+}
+
 static cli_result choose_benchmarks(char **names, int count, bool chosen[]) {
-    for (size_t i = 0; i < FY_LENGTH(benchmarks); i++)
+    for (size_t i = 0; i <= OPS; i++)
         chosen[i] = !count;
     for (char **name = names; name < names + count; name++) {
-        bool known = false;
+        bool known = bench_ops_knows(*name);
+        if (known) chosen[OPS] = true;
         for (size_t i = 0; i < FY_LENGTH(benchmarks); i++) {
             if (!strcmp(*name, benchmarks[i].name) || !strcmp(*name, benchmarks[i].group))
                 known = chosen[i] = true;
@@ -58,7 +70,7 @@ static cli_result choose_benchmarks(char **names, int count, bool chosen[]) {
     return CLI_OK;
 }
 
-static cli_result run_chosen(bench *session, const bool chosen[]) {
+static cli_result run_chosen(bench *session, const bool chosen[], const op_request *ops) {
     const ferry_device *device = &session->device->about;
     cJSON *document = cli.json ? cJSON_CreateObject() : NULL;
     cli_result result = CLI_OK;
@@ -78,22 +90,32 @@ static cli_result run_chosen(bench *session, const bool chosen[]) {
         cli_stage(benchmarks[i].name);
         result = benchmarks[i].run(session);
     }
+    if (chosen[OPS] && !result) result = bench_ops(session, ops);
     if (document && !result) return json_print(document);
     cJSON_Delete(document);
     return result;
 }
 
 static cli_result run(int argc, char **argv) {
-    enum { SIZES = CLI_FIRST_OWN_OPTION };
-    static const struct option options[] = {
-        {"sizes", required_argument, NULL, SIZES}, CLI_JSON_OPTION, CLI_LAST_OPTIONS};
-    bool chosen[FY_LENGTH(benchmarks)];
+    enum { SIZES = CLI_FIRST_OWN_OPTION, SIZE, PLACE };
+    static const struct option options[] = {{"sizes", required_argument, NULL, SIZES},
+                                            {"size", required_argument, NULL, SIZE},
+                                            {"place", required_argument, NULL, PLACE},
+                                            CLI_JSON_OPTION,
+                                            CLI_LAST_OPTIONS};
+    bool chosen[OPS + 1];
+    op_request ops = {0};
     bench session = {0};
     cli_result result = CLI_OK;
 
-    while (!result && cli_next_option(argc, argv, ":h", options) != -1)
-        result = parse_sizes(optarg, &session);
-    if (!result) result = choose_benchmarks(argv + optind, argc - optind, chosen);
+    for (int option; !result && (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
+        if (option == SIZES) result = parse_sizes(optarg, &session);
+        if (option == SIZE) result = workload_parse_size(optarg, &ops.size);
+        if (option == PLACE) result = parse_place(optarg, &ops.place);
+    }
+    ops.names = argv + optind;
+    ops.name_count = argc - optind;
+    if (!result) result = choose_benchmarks(ops.names, ops.name_count, chosen);
     if (!result) result = cli_open(&session.queue);
     if (result) return result;
 
@@ -101,18 +123,21 @@ static cli_result run(int argc, char **argv) {
     session.context = session.queue->context->handle;
     session.raw_queue = session.queue->timeline->handle;
     if (!session.size_count) result = choose_sizes(&session);
-    if (!result) result = run_chosen(&session, chosen);
+    if (!result) result = run_chosen(&session, chosen, &ops);
     ferry_queue_release(session.queue);
     return result;
 }
 
 const cli_command cli_bench = {
     "bench",
-    "Time Ferry beside raw OpenCL.",
+    "Time transfers beside raw OpenCL, and ops beside a copy.",
     "[NAME...] [OPTION...]\n\n"
     "NAME is upload, download, transfer (both), pitched, image, stream, between, launch, build or\n"
-    "wait; all by default.\n\n"
+    "wait; or map, fill, reduce, count, select, scan, sort, histogram, transpose, random, digest,\n"
+    "ops (all of those), or one case, as sum_f32. All by default.\n\n"
     "  --sizes LIST      the sizes to transfer, as 4K,1M,1G\n"
+    "  --size BYTES      the size of an op's input; 1G on a GPU and 256M on a CPU by default\n"
+    "  --place PLACE     time ops only on device arrays, or only from host to host\n"
     "  --json            print JSON\n",
     run,
 };

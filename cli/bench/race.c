@@ -69,7 +69,7 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double *values, int count) {
+double race_median(double *values, int count) {
     qsort(values, (size_t)count, sizeof *values, ascending);
     return values[count / 2];
 }
@@ -77,11 +77,12 @@ static double median(double *values, int count) {
 static fy_phrase cell(const race *job, tally *record) {
     if (!record->runs) return fy_phrase_of("-");
 
-    double seconds = median(record->seconds, record->runs);
+    double seconds = race_median(record->seconds, record->runs);
     if (job->shown == SHOW_RATE)
         return fy_phrase_of("%.1f GB/s", (double)job->bytes / seconds / 1e9);
     if (job->shown == SHOW_LOAD)
-        return fy_phrase_of("%.1f%% CPU", 100 * median(record->processor, record->runs) / seconds);
+        return fy_phrase_of("%.1f%% CPU",
+                            100 * race_median(record->processor, record->runs) / seconds);
     return seconds < 1e-3 ? fy_phrase_of("%.1f us", seconds * 1e6)
                           : fy_phrase_of("%.1f ms", seconds * 1e3);
 }
@@ -115,9 +116,10 @@ static void add_row(cJSON *results, const race *job, const char *row, tally *rec
         cJSON_AddStringToObject(object, "way", job->ways[i].name);
         json_add_count(object, "bytes", (uint64_t)job->bytes);
         json_add_count(object, "runs", (uint64_t)record->runs);
-        cJSON_AddNumberToObject(object, "seconds", median(record->seconds, record->runs));
+        cJSON_AddNumberToObject(object, "seconds", race_median(record->seconds, record->runs));
         if (job->shown == SHOW_LOAD)
-            cJSON_AddNumberToObject(object, "cpu_seconds", median(record->processor, record->runs));
+            cJSON_AddNumberToObject(object, "cpu_seconds",
+                                    race_median(record->processor, record->runs));
     }
 }
 

@@ -44,6 +44,9 @@ typedef struct race {
 
 cli_result race_run(bench *session, const race *job);
 
+/* Sorts the values too. */
+double race_median(double *values, int count);
+
 /* The size for a benchmark of one row: the largest that was asked for, up to 1 GiB. */
 int64_t race_largest(const bench *session);
 
