@@ -13,6 +13,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from formatting import duration, table
+
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 # Every power of two, and the sizes just past which Ferry changes its route.
 SIZES = sorted({2**power for power in range(2, 33)} | {512 * KIB + 4, MIB - 4, 32 * MIB + 4})
@@ -33,10 +35,6 @@ def seconds(rows: list[Row], **wanted: object) -> float:
     return float(row["seconds"])
 
 
-def duration(time: float) -> str:
-    return f"{time * 1e6:.1f} µs" if time < 1e-3 else f"{time * 1e3:.1f} ms"
-
-
 def first_builds(ferry: str) -> list[float]:
     """A new process's first build: once with an empty cache, then several times from it."""
     with tempfile.TemporaryDirectory() as cache:
@@ -47,12 +45,6 @@ def first_builds(ferry: str) -> list[float]:
             for _ in range(6)
         ]
     return [float(re.findall(r"build +([\d.]+) ms", log)[0]) / 1e3 for log in logs]
-
-
-def table(heading: list[str], lines: list[list[str]]) -> None:
-    for line in (heading, ["---"] * len(heading), *lines):
-        print("| " + " | ".join(line) + " |")
-    print()
 
 
 def transfer_lines(rows: list[Row], name: str) -> list[list[str]]:
@@ -129,7 +121,7 @@ def summary(rows: list[Row], builds: list[float]) -> None:
     loads = [f"{row['cpu_seconds'] / row['seconds']:.1%}" for row in waits]
     late = duration(abs(waits[0]["seconds"] - waits[1]["seconds"]))
     lines.append(["Host CPU in a 100 ms wait", *loads, f"the waits end {late} apart"])
-    table(["Work", "Ferry", "Raw OpenCL", "Comparison"], lines)
+    print(table(["Work", "Ferry", "Raw OpenCL", "Comparison"], lines))
 
 
 def sweep(rows: list[Row], name: str) -> None:
@@ -142,7 +134,7 @@ def sweep(rows: list[Row], name: str) -> None:
     ways = list(dict.fromkeys(row["way"] for row in rows if row["benchmark"] == name))
     cases = {row["bytes"]: row["case"] for row in rows if row["benchmark"] == name}
     lines = [[cases[size], *(cell(way, size) for way in ways)] for size in SHOWN]
-    table([name.capitalize(), *(f"`{way}`" for way in ways)], lines)
+    print(table([name.capitalize(), *(f"`{way}`" for way in ways)], lines))
 
 
 def main() -> None:
