@@ -32,9 +32,14 @@ void fy_text_append(fy_text *text, const void *bytes, size_t size) {
 void fy_text_print(fy_text *text, const char *format, ...) {
     va_list arguments;
 
+    char brief[256];
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(brief, sizeof brief, format, arguments);
     va_end(arguments);
+    if ((size_t)length < sizeof brief) {
+        fy_text_append(text, brief, (size_t)length);
+        return;
+    }
     if (!reserve(text, (size_t)length)) return;
 
     va_start(arguments, format);

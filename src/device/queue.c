@@ -12,6 +12,8 @@ static ferry_queue *parked;
 static void close_queue(ferry_queue *queue) {
     if (queue->timeline) fy_timeline_drain(queue->timeline);
     fy_courier_dismiss(queue);
+    for (int i = 0; i < 2; i++)
+        fy_timeline_release(atomic_load(&queue->escorts[i]));
     fy_timeline_release(queue->timeline);
     fy_context_release(queue->context);
     free(queue);

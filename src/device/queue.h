@@ -12,6 +12,7 @@ struct ferry_queue {
     fy_timeline *timeline;
     bool borrowed;                        /* see spare.h */
     _Atomic(struct fy_courier *) courier; /* see errand.h */
+    _Atomic(fy_timeline *) escorts[2];    /* see spare.h */
     ferry_queue *next_parked;
 };
 

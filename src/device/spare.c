@@ -52,3 +52,18 @@ void fy_queue_return(ferry_queue *queue) {
     fy_context_release(queue->context);
     *queue = (ferry_queue){0};
 }
+
+ferry_status fy_queue_escort(ferry_queue *queue, bool uploads, ferry_queue *escort) {
+    fy_context *context = queue->context;
+    fy_timeline *kept = atomic_load(&queue->escorts[uploads]);
+    fy_timeline *made = NULL;
+
+    if (!kept) {
+        ferry_status status = fy_timeline_create(context->device, context->handle, false, &made);
+        if (status) return status;
+        if (atomic_compare_exchange_strong(&queue->escorts[uploads], &kept, made)) kept = made;
+        else fy_timeline_release(made);
+    }
+    *escort = (ferry_queue){.context = context, .timeline = kept};
+    return FERRY_OK;
+}

@@ -10,4 +10,8 @@ ferry_status fy_queue_borrow(fy_context *context, ferry_queue *queue);
 /* Waits for its work, without a report. Harmless on a queue that is all zeros or failed to open. */
 void fy_queue_return(ferry_queue *queue);
 
+/* Fills in one of a program's queue's two escorts, which last as long as it does and are never
+ * waited for. So the queue's own work must come after all that is put in them. */
+ferry_status fy_queue_escort(ferry_queue *queue, bool uploads, ferry_queue *escort);
+
 #endif

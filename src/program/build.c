@@ -62,7 +62,7 @@ static ferry_status compile(fy_build *build, const fy_recipe *recipe) {
     if (status == FERRY_ERROR_BUILD && recipe->retry_unoptimized)
         status = retry_unoptimized(build, recipe);
     if (!status) status = fy_reflect(context->device, build->handle, &build->signatures);
-    if (!status)
+    if (!status && !recipe->trusted)
         status = fy_probe_types(context, recipe, build->about.unoptimized, &build->signatures);
     return status;
 }

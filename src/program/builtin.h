@@ -11,9 +11,23 @@ typedef struct fy_embedded {
     const char *source;
 } fy_embedded;
 
-/* Queues a kernel over `items` work-items or, by way of padding, a few more. `flags` picks one of
- * the file's variants. The settings are trusted, and not checked. */
-ferry_status fy_builtin_submit(ferry_queue *queue, const fy_embedded *file, const char *flags,
+enum { FY_MOST_FILES = 11 };
+
+/* A program of Ferry's own: a prologue, then some files. */
+typedef struct fy_builtin_source {
+    const fy_text *prologue;
+    const fy_embedded *const *files; /* ends with NULL */
+} fy_builtin_source;
+
+/* Queues one of its kernels, or for NULL its only one, over `items` work-items in groups of
+ * `group`. With a `group` of 0, Ferry picks one, and pads the items. */
+ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin_source *source,
+                               const char *kernel, int64_t items, int64_t group,
+                               const fy_setting *settings);
+
+/* Queues a file's kernel over `items` work-items or, by way of padding, a few more. `defines` picks
+ * one of the file's variants. The settings are trusted, and not checked. */
+ferry_status fy_builtin_submit(ferry_queue *queue, const fy_embedded *file, const char *defines,
                                int64_t items, const fy_setting *settings);
 
 #define FY_SETTING(lvalue) ((fy_setting){.size = sizeof(lvalue), .bytes = &(lvalue)})

@@ -10,6 +10,7 @@ typedef struct fy_recipe {
     char *flags;
     bool retry_unoptimized;
     bool cached;
+    bool trusted;  /* it is Ferry's own, so its parameters' types are not worked out */
     bool complete; /* false if the driver will read files that Ferry could not follow */
 } fy_recipe;
 

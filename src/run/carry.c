@@ -1,5 +1,6 @@
 /* Carries array arguments to the kernel and back, as planned. */
 #include "run/call.h"
+#include "run/launch.h"
 #include "transfer/copy.h"
 
 static size_t span_of(const fy_passenger *leader) {
@@ -86,16 +87,15 @@ ferry_status fy_call_carry_in(fy_call *call) {
     return status;
 }
 
-/* Mapping is what obliges the driver to bring the host's memory up to date. */
-static ferry_status publish(fy_timeline *timeline, const fy_passenger *leader) {
+ferry_status fy_publish_bytes(fy_timeline *timeline, cl_mem buffer, size_t offset, size_t size) {
     cl_int error = CL_SUCCESS;
 
-    void *memory = fy_cl.EnqueueMapBuffer(timeline->handle, leader->buffer, CL_FALSE, CL_MAP_READ,
-                                          0, span_of(leader), 0, NULL, NULL, &error);
+    void *memory = fy_cl.EnqueueMapBuffer(timeline->handle, buffer, CL_FALSE, CL_MAP_READ, offset,
+                                          size, 0, NULL, NULL, &error);
     ferry_status status = fy_timeline_submit(timeline, error, "clEnqueueMapBuffer");
     if (error) return status;
     ferry_status unmapped =
-        FY_SUBMIT(timeline, EnqueueUnmapMemObject, leader->buffer, memory, 0, NULL, NULL);
+        FY_SUBMIT(timeline, EnqueueUnmapMemObject, buffer, memory, 0, NULL, NULL);
     return unmapped ? unmapped : status;
 }
 
@@ -105,7 +105,8 @@ ferry_status fy_call_carry_out(fy_call *call) {
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];
         if (!each->needs.keeps_writes) continue;
-        if (each->passage == FY_PASS_IN_PLACE) status = publish(call->queue->timeline, each);
+        if (each->passage == FY_PASS_IN_PLACE)
+            status = fy_publish_bytes(call->queue->timeline, each->buffer, 0, span_of(each));
         if (each->passage == FY_PASS_TEMPORARY)
             status = fy_copy(call->queue, &each->binding.operand, &each->temporary);
     }

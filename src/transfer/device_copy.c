@@ -13,13 +13,13 @@ static ferry_status copy_bytes(ferry_queue *queue, const fy_operand *to, const f
                      (size_t)(from->extent.high - from->extent.low), 0, NULL, NULL);
 }
 
-static const char *unit_flag(int64_t unit) {
+static const char *unit_define(int64_t unit) {
     switch (unit) {
-    case 1: return "-DUNIT=uchar";
-    case 2: return "-DUNIT=ushort";
-    case 4: return "-DUNIT=uint";
-    case 8: return "-DUNIT=uint2";
-    default: return "-DUNIT=uint4";
+    case 1: return "#define UNIT uchar";
+    case 2: return "#define UNIT ushort";
+    case 4: return "#define UNIT uint";
+    case 8: return "#define UNIT uint2";
+    default: return "#define UNIT uint4";
     }
 }
 
@@ -55,7 +55,7 @@ static ferry_status copy_by_kernel(ferry_queue *queue, const fy_operand *to, con
         FY_SETTING(strides[FY_TO]),
         FY_SETTING(strides[FY_FROM]),
     };
-    return fy_builtin_submit(queue, &fy_strided_cl, unit_flag(unit), layout->bytes / unit,
+    return fy_builtin_submit(queue, &fy_strided_cl, unit_define(unit), layout->bytes / unit,
                              settings);
 }
 

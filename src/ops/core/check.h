@@ -12,6 +12,11 @@ static inline bool fy_is_real(ferry_type type) {
     return fy_type_family(type) == FY_FLOAT;
 }
 
+/* Whether one numeric type has every value of another. */
+bool fy_type_holds(ferry_type wide, ferry_type narrow);
+
+bool fy_has_shape(const fy_operand *operand, ferry_shape shape);
+
 /* "`in` is c64[3], and must be WANTED", unless `fits`. */
 ferry_status fy_check_that(bool fits, const char *name, const fy_operand *operand,
                            const char *wanted);

@@ -1,7 +1,8 @@
 /* Builds and launches an op's kernels.
  *
- * A program is blocks/common.cl, then the job's prologue, then its files. Each different program is
- * built once for a context. Keep what varies from call to call in arguments, not in the prologue.
+ * A program is the device's defines, blocks/common.cl, the job's prologue, and its files. Each
+ * different program is built once for a context. Keep what varies from call to call in arguments,
+ * not in the prologue.
  *
  *     fy_job job;
  *     fy_job_begin(&job, op, files, group);
@@ -44,13 +45,15 @@ void fy_job_type(fy_job *job, const char *name, ferry_type type);
 /* The next arguments. An array, which may be NULL, is the two that ARRAY() declares. Bytes are
  * borrowed until the run. */
 void fy_job_array(fy_job *job, const fy_operand *operand);
+void fy_job_buffer(fy_job *job, const fy_operand *operand); /* the first of the two */
 void fy_job_long(fy_job *job, int64_t number);
 void fy_job_bytes(fy_job *job, const void *bytes, size_t size);
 
 /* Queues a kernel over some work-groups, and forgets the arguments. */
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups);
 
-/* The OpenCL C type that kernels compute elements in: "float" for f16, "float2" for c64. */
+/* The OpenCL C type that kernels compute elements in: "float" for f16, "float2" for c64, and
+ * "long2" for what is opaque and of 16 bytes. */
 const char *fy_c_type(ferry_type type);
 
 /* The unsigned type of 1, 2, 4 or 8 bytes. */

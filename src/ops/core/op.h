@@ -21,7 +21,6 @@ typedef struct fy_op {
     const fy_device *device;
     fy_point start;
     bool names_host;
-    bool checked; /* the checks have passed, and work may have been queued */
     int held_count;
     fy_block *held[FY_MOST_HELD];
 } fy_op;

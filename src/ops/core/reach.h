@@ -1,7 +1,7 @@
 /* Brings an op's arrays within its kernels' reach, whole or piece by piece.
  *
- * The work is always given arrays in buffers of the queue's device, aligned to their elements (to
- * the parts of complex ones; opaque ones to nothing). A device array is given as it is, and so is
+ * The work is always given arrays in buffers of the queue's device, aligned to their elements,
+ * unless those are opaque. A device array is given as it is, and so is
  * host memory on a CPU device. Anything else is copied, and stays broadcast where it was. */
 #ifndef FY_OPS_REACH_H
 #define FY_OPS_REACH_H
@@ -48,8 +48,17 @@ ferry_status fy_op_sweep(fy_op *op, const fy_use_of *uses, int count, int depth,
 ferry_status fy_op_bring(fy_op *op, const fy_use_of *uses, int count, fy_operand *reached);
 ferry_status fy_op_deliver(fy_op *op, const fy_use_of *uses, int count, const fy_operand *reached);
 
+/* The view with length 1 on each axis that it is broadcast along. */
+fy_operand fy_without_repeats(const fy_operand *operand);
+
 /* The bytes that fy_op_bring() would have to copy. */
 int64_t fy_op_bytes_to_copy(const fy_op *op, const fy_use_of *uses, int count);
+
+/* Refuses work that needs more device memory than is left: "WHAT cannot be split, and needs". */
+ferry_status fy_op_check_room(const fy_op *op, int64_t bytes, const char *what);
+
+/* Whether so little has to be copied that a sweep would not cut the arrays. */
+ferry_status fy_op_is_small(const fy_op *op, const fy_use_of *uses, int count, bool *small);
 
 /* About the most bytes that a piece of a sweep has. */
 ferry_status fy_op_piece_bytes(const fy_op *op, int64_t *bytes);

@@ -162,3 +162,9 @@ ferry_status ferry_for_chunks_with(ferry_queue *queue, ferry_chunk_function *fun
     if (!status) status = run(&stream, queue, options, arguments);
     return fy_within(status, "ferry_for_chunks");
 }
+
+ferry_status fy_for_chunks(ferry_queue *queue, ferry_chunk_function *function, void *state,
+                           const ferry_arg *arguments, size_t count) {
+    fy_stream stream = {.function = function, .state = state, .port_count = count};
+    return run(&stream, queue, NULL, arguments);
+}

@@ -1,0 +1,135 @@
+#include "ops/core/job.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+extern const fy_embedded fy_common_cl;
+
+static void append(fy_job *job, const char *text) {
+    fy_text_append(&job->prologue, text, strlen(text));
+}
+
+/* This runs on every call of every op, and printf would be most of its time. */
+void fy_job_define(fy_job *job, const char *name, int64_t value) {
+    char digits[24];
+    char *first = digits + sizeof digits;
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+
+    *--first = '\0';
+    *--first = '\n';
+    do {
+        *--first = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (value < 0) *--first = '-';
+    *--first = ' ';
+    append(job, "#define ");
+    append(job, name);
+    append(job, first);
+}
+
+void fy_job_type(fy_job *job, const char *name, ferry_type type) {
+    append(job, "#define ");
+    append(job, name);
+    append(job, "_t ");
+    append(job, fy_c_type(type));
+    append(job, "\n");
+}
+
+void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group) {
+    job->op = op;
+    job->files = files;
+    job->group = group;
+    job->prologue = (fy_text){0};
+    job->count = 0;
+
+    fy_job_define(job, "HAS_F64", op->device->about.has_f64);
+    fy_job_define(job, "GROUP", group);
+    fy_job_define(job, "ON_CPU", fy_is_host(op->device));
+    fy_job_define(job, "PTX", op->device->ptx);
+    append(job, fy_common_cl.source);
+}
+
+void fy_job_end(fy_job *job) {
+    fy_text_free(&job->prologue);
+}
+
+static void add(fy_job *job, fy_setting setting) {
+    if (job->count < FY_MOST_ARGUMENTS) job->settings[job->count] = setting;
+    job->count++;
+}
+
+void fy_job_bytes(fy_job *job, const void *bytes, size_t size) {
+    add(job, (fy_setting){.size = size, .bytes = bytes});
+}
+
+void fy_job_long(fy_job *job, int64_t number) {
+    int64_t *room = &job->numbers[job->count % FY_MOST_ARGUMENTS];
+
+    *room = number;
+    add(job, (fy_setting){sizeof *room, room, {FY_STAMP_BYTES, (uint64_t)number}});
+}
+
+void fy_job_buffer(fy_job *job, const fy_operand *operand) {
+    static void *const none = NULL;
+    const fy_block *block = operand ? operand->block : NULL;
+
+    if (block)
+        add(job,
+            (fy_setting){sizeof(cl_mem), &block->storage.buffer, {FY_STAMP_BLOCK, block->serial}});
+    else fy_job_bytes(job, &none, sizeof(cl_mem));
+}
+
+void fy_job_array(fy_job *job, const fy_operand *operand) {
+    fy_job_buffer(job, operand);
+    fy_job_long(job, operand && operand->block ? operand->array.offset : 0);
+}
+
+ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
+    fy_builtin_source source = {&job->prologue, job->files};
+    int count = job->count;
+
+    job->count = 0;
+    if (count > FY_MOST_ARGUMENTS || groups > INT32_MAX)
+        return fy_fail(FERRY_ERROR_UNSUPPORTED,
+                       "%" PRId64 " work-groups with %d arguments are too many for one launch",
+                       groups, count);
+    if (!groups) return FERRY_OK;
+    return fy_builtin_launch(job->op->queue, &source, kernel, groups * job->group, job->group,
+                             job->settings);
+}
+
+const char *fy_c_type(ferry_type type) {
+    switch (type) {
+    case FERRY_I8: return "char";
+    case FERRY_I16: return "short";
+    case FERRY_I32: return "int";
+    case FERRY_I64: return "long";
+    case FERRY_U8: return "uchar";
+    case FERRY_U16: return "ushort";
+    case FERRY_U32: return "uint";
+    case FERRY_U64: return "ulong";
+    case FERRY_F16:
+    case FERRY_F32: return "float";
+    case FERRY_F64: return "double";
+    case FERRY_C64: return "float2";
+    case FERRY_C128: return "double2";
+    default: return fy_type_bytes(type) == 16 ? "long2" : "void";
+    }
+}
+
+int64_t fy_fit_group(const fy_device *device, int64_t wanted) {
+    const ferry_device *about = &device->about;
+    int64_t most =
+        fy_min(wanted, fy_min((int64_t)about->max_group_size, (int64_t)about->max_local_size[0]));
+    int64_t group = 1;
+
+    while (2 * group <= most)
+        group *= 2;
+    return group;
+}
+
+/* NVIDIA reports 48 KiB. Larger static arrays have been run on compute capability 9.0 alone. */
+int64_t fy_local_room(const fy_device *device) {
+    return device->ptx == 90 ? 226 * FY_KIB : (int64_t)device->about.local_memory;
+}
