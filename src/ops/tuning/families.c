@@ -1,6 +1,11 @@
 /* The families that tuning files and `ferry tune` know. */
 #include "ops/tuning/tuning.h"
 
+extern const fy_op_family fy_histogram_family;
+extern const fy_op_family fy_transpose_family;
+
 const fy_op_family *const fy_op_families[] = {
+    &fy_histogram_family,
+    &fy_transpose_family,
     NULL,
 };
