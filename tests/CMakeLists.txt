@@ -84,6 +84,14 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT FERRY_TEST_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+# libcrypto is linked statically, so that a bundle does not depend on the other machine's.
+ferry_need(FERRY_RANDOM123_INCLUDE HEADER Random123/philox.h librandom123-dev)
+ferry_need(FERRY_OPENSSL_INCLUDE HEADER openssl/sha.h libssl-dev)
+ferry_need(FERRY_CRYPTO_LIBRARY LIBRARY libcrypto.a libssl-dev)
+target_include_directories(test_random SYSTEM PRIVATE ${FERRY_RANDOM123_INCLUDE})
+target_include_directories(test_digest SYSTEM PRIVATE ${FERRY_OPENSSL_INCLUDE})
+target_link_libraries(test_digest PRIVATE ${FERRY_CRYPTO_LIBRARY})
+
 ferry_need(FERRY_OPENCL_LOADER LIBRARY OpenCL ocl-icd-opencl-dev)
 ferry_need(FERRY_CLBLAST_LIBRARY LIBRARY clblast libclblast-dev)
 target_link_libraries(test_clblast PRIVATE ${FERRY_CLBLAST_LIBRARY} ${FERRY_OPENCL_LOADER})
