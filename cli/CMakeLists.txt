@@ -3,9 +3,14 @@ ferry_need(FERRY_CJSON_LIBRARY LIBRARY cjson libcjson-dev)
 
 # Linked statically, because the benchmarks call OpenCL through the library's own table.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_executable(ferry_cli ${sources})
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(ferry_command STATIC ${sources})
+ferry_strict(ferry_command)
+target_include_directories(ferry_command PUBLIC .)
+target_include_directories(ferry_command SYSTEM PUBLIC ${FERRY_CJSON_INCLUDE})
+target_link_libraries(ferry_command PUBLIC ferry_static ferry_internal ${FERRY_CJSON_LIBRARY} m)
+
+add_executable(ferry_cli main.c)
 ferry_strict(ferry_cli)
 set_target_properties(ferry_cli PROPERTIES OUTPUT_NAME ferry)
-target_include_directories(ferry_cli PRIVATE .)
-target_include_directories(ferry_cli SYSTEM PRIVATE ${FERRY_CJSON_INCLUDE})
-target_link_libraries(ferry_cli PRIVATE ferry_static ferry_internal ${FERRY_CJSON_LIBRARY} m)
+target_link_libraries(ferry_cli PRIVATE ferry_command)

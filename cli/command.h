@@ -14,7 +14,7 @@ typedef struct cli_command {
     cli_result (*run)(int argc, char **argv);
 } cli_command;
 
-extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench;
+extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench, cli_tune;
 
 enum { CLI_MOST_DEVICES = 64 };
 

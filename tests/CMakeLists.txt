@@ -52,6 +52,19 @@ set(discrete_suites test_arguments test_copy test_faults test_images test_limit 
   test_queues test_records test_signals test_stream)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
+
+# These reach inside the library and the command, so they take both statically.
+list(FILTER suites EXCLUDE REGEX "/test_(search|tuning|workloads)\\.c$")
+if(FERRY_BUILD_CLI)
+  foreach(suite test_search test_tuning test_workloads)
+    add_executable(${suite} ${suite}.c support.c)
+    target_include_directories(${suite} SYSTEM PRIVATE ${FERRY_CMOCKA_INCLUDE})
+    target_link_libraries(${suite} PRIVATE ferry_command ${FERRY_CMOCKA_LIBRARY})
+    add_test(NAME ${suite} COMMAND ${suite})
+    set_tests_properties(${suite} PROPERTIES LABELS library)
+  endforeach()
+endif()
+
 foreach(source IN LISTS suites)
   get_filename_component(suite ${source} NAME_WE)
   add_executable(${suite} ${source})
