@@ -1,9 +1,24 @@
 """`ferry bench` runs, checks its results, and reports every way. No speed is asserted."""
 
+import pytest
 from conftest import ferry, ferry_json, steered
 
 WAYS = {"ferry", "plain", "pinned", "ferry_pinned", "map", "use_host_ptr", "alloc_host_ptr"}
 MOVES = ["transfer", "pitched", "image", "stream", "between", "launch", "build", "wait"]
+OPS = {
+    "map": "map_saxpy_f32",
+    "fill": "fill_f32",
+    "reduce": "sum_f32 sum_u32 sum_rows_f32 sum_columns_f32 max_f32 argmax_f32 dot_f32",
+    "count": "count_u32",
+    "select": "select_f32",
+    "scan": "scan_u32 scan_f32",
+    "sort": "sort_u32 sort_f32 sort_u64 sort_pairs_u32",
+    "histogram": "histogram_u8 histogram_u8_equal histogram_u16 histogram_u16_equal "
+    "histogram_range_f32",
+    "transpose": "transpose_f32 transpose_u8",
+    "random": "random_u32 uniform_f32 normal_f32 mt19937_u32",
+    "digest": "md5 sha1 sha256 sha512",
+}
 
 
 def ways(report, benchmark, case):
@@ -38,3 +53,42 @@ def test_persistent_memory_is_used_where_offered():
 def test_mistakes():
     ferry("bench", "sideways", status=2, says=["sideways"])
     ferry("bench", "--sizes", "big", status=2, says=["big"])
+    ferry("bench", "sum_f32", "--size", "5", status=2, says=["--size", "64K"])
+    ferry("bench", "sum_f32", "--place", "moon", status=2, says=["moon"])
+
+
+def test_every_op_reports_in_both_places():
+    size = 2**18
+    rows = ferry_json("bench", "ops", "--size", size)["results"]
+    cases = {"copy"} | {case for names in OPS.values() for case in names.split()}
+    assert sorted((row["case"], row["place"]) for row in rows) == sorted(
+        (case, place) for case in cases for place in ("device", "host")
+    )
+    ceiling = rows[0]["bytes"] / rows[0]["seconds"]
+    for row in rows:
+        assert row["case"] in OPS.get(row["benchmark"], "copy").split()
+        assert row["share_of_copy"] == pytest.approx(row["bytes"] / row["seconds"] / ceiling)
+        assert row["runs"] >= 3 and row["spread"] >= 0
+
+    work = {row["case"]: (row["elements"], row["bytes"]) for row in rows}
+    assert work["copy"] == work["sort_u32"] == (size // 4, 2 * size)
+    assert work["map_saxpy_f32"] == (size // 4, 3 * size)
+    assert work["select_f32"] == (size // 4, size + size // 2 + 8)
+    assert work["sort_u64"] == (size // 8, 2 * size)
+    assert work["histogram_u8"] == (size, size + 256 * 8)
+    assert work["sha256"] == (size // 64, size // 64 * (32 + 4 + 32) + 4)
+
+
+def test_one_case_in_one_place():
+    lines = ferry("bench", "fill_f32", "--size", "64K", "--place", "host").stdout.splitlines()
+    assert [line.split()[:3] for line in lines[3:]] == [
+        [b"copy", b"device", b"16384"],
+        [b"fill_f32", b"host", b"16384"],
+    ]
+
+
+def test_the_usual_size_fits_the_memory():
+    env = steered("0.kind=gpu", FERRY_DEVICE=0, FERRY_MEMORY_LIMIT="16M")
+    rows = ferry_json("bench", "copy", "fill", env=env)["results"]
+    assert [row["elements"] for row in rows] == [2**18] * 4
+    ferry("bench", "fill", "--size", "32M", env=env, status=1, says=["copy", "FERRY_MEMORY_LIMIT"])

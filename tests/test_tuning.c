@@ -77,7 +77,7 @@ CASE(the_narrowest_scope_wins_and_the_file_before_presets) {
         {START "[device NVIDIA H200]\ntoy.group=32\n[architecture sm_90]\ntoy.group=16\nend", 32,
          1},
         {START "[device NVIDIA H20]\ntoy.group = 32\nend", 8, 1},
-        {START "[device Odd [#2] # name] # [x]\ntoy.group = 2\ntoy.group = 16\nend", 8, 16},
+        {START "[device Odd [_2] _ name] # [x]\ntoy.group = 2\ntoy.group = 16\nend", 8, 16},
     };
 
     for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -167,7 +167,7 @@ CASE(what_is_no_text_file_is_refused) {
 CASE(saving_keeps_everything_else) {
     OK(fy_tuning_save(&cpu, &toy, &(fy_tuning){{4, FY_ON}}));
     expect_text(tuning_file(),
-                START "[device Odd [#2] # name]\ntoy.group = 4\ntoy.unrolled = on\nend\n");
+                START "[device Odd [_2] _ name]\ntoy.group = 4\ntoy.unrolled = on\nend\n");
     assert_int_equal(value_for(&cpu, GROUP), 4);
 
     write_file(tuning_file(), "ferry-tuning 1\r\n[device NVIDIA H200]\r\ntoy.group = 2\r\n"

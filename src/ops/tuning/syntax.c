@@ -67,7 +67,7 @@ static bool refuse(fy_tuning_reader *reader, const char *problem) {
 }
 
 static bool read_version(fy_tuning_reader *reader, fy_excerpt text) {
-    int32_t version = take(&text, FY_TUNING_MAGIC " ") ? number_of(without_comment(text)) : 0;
+    int32_t version = take(&text, FY_TUNING_MAGIC " ") ? number_of(trimmed(text)) : 0;
 
     if (!version) return refuse(reader, "a tuning file starts with `" FY_TUNING_MAGIC " 1`");
     if (version > FY_TUNING_VERSION) {
@@ -88,14 +88,11 @@ static bool is_scope(fy_excerpt scope) {
     return take(&scope, "vendor ") || take(&scope, "architecture ") || take(&scope, "device ");
 }
 
-/* A device's name may itself hold ] and #. */
 static bool read_section(fy_tuning_reader *reader, fy_excerpt text) {
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.start[i] != ']' || without_comment(after(text, i + 1)).size) continue;
+    if (text.size && text.start[text.size - 1] == ']') {
         reader->kind = FY_LINE_SECTION;
-        reader->scope = trimmed((fy_excerpt){text.start, i});
+        reader->scope = trimmed((fy_excerpt){text.start, text.size - 1});
         if (is_scope(reader->scope)) return true;
-        break;
     }
     return refuse(reader, "a section is [default], [kind cpu], [kind gpu], [vendor NAME], "
                           "[architecture NAME] or [device NAME]");
@@ -120,12 +117,12 @@ static bool read_line(fy_tuning_reader *reader, fy_excerpt text) {
     reader->kind = FY_LINE_BLANK;
     if (memchr(text.start, '\0', text.size))
         return refuse(reader, "there is a zero byte; a tuning file is UTF-8 text");
-    if (!without_comment(text).size) return true;
+    text = without_comment(text);
+    if (!text.size) return true;
     if (!reader->started) return read_version(reader, text);
     if (reader->ended) return refuse(reader, "there is more after `end`");
     if (take(&text, "[")) return read_section(reader, text);
-    if (!fy_excerpt_is(without_comment(text), "end"))
-        return read_value(reader, without_comment(text));
+    if (!fy_excerpt_is(text, "end")) return read_value(reader, text);
     reader->kind = FY_LINE_END;
     reader->ended = true;
     return true;
@@ -145,7 +142,7 @@ bool fy_tuning_next_line(fy_tuning_reader *reader) {
 
     fy_excerpt text = reader->line;
     if (!reader->number++) take(&text, BYTE_ORDER_MARK);
-    return read_line(reader, trimmed(text));
+    return read_line(reader, text);
 }
 
 int fy_tuning_line_knob(const fy_tuning_reader *reader, const fy_op_family *family) {

@@ -30,12 +30,14 @@ fy_phrase fy_tuning_scope(const fy_device *device, int rank) {
     default: break;
     }
 
-    /* A section's name is one line, with no blanks at its end. */
+    /* A section's name is one line, with no comment mark, and no blanks at its end. */
     fy_phrase scope = fy_phrase_of("device %s", device->about.name);
     size_t size = strcspn(scope.text, "\r\n");
     while (scope.text[size - 1] == ' ' || scope.text[size - 1] == '\t')
         size--;
     scope.text[size] = '\0';
+    for (char *mark = strchr(scope.text, '#'); mark; mark = strchr(mark, '#'))
+        *mark = '_';
     return scope;
 }
 
