@@ -68,7 +68,7 @@ KERNEL void count_elements(ARRAY(counts), ARRAY(in), ARRAY(starts), ARRAY(scratc
                            long count, long shares, long slices, long rows, long columns) {
     local uint room[ROOM];
     uint share = (uint)GROUP_ID / (uint)slices;
-    uint slice = (uint)GROUP_ID % (uint)slices;
+    uint slice = (uint)GROUP_ID - share * (uint)slices;
     counter with = {tally_begin(room, FIRST(uint, scratch), slice, (uint)rows, (uint)columns), rule,
                     FIRST(const bits_t, starts), FIRST(uint, counts)};
 

@@ -133,8 +133,9 @@ KERNEL void transpose_tiles(ARRAY(out), ARRAY(in), matrices all, long tile_down_
     uint top = number / (uint)(band * tiles_across) * (uint)band;
     uint height = min((uint)band, (uint)tiles_down - top);
     number -= top * (uint)tiles_across;
-    long row = (long)(top + number % height) << down_bits;
-    long column = (long)(number / height) << ACROSS_BITS;
+    uint across = number / height;
+    long row = (long)(top + number - across * height) << down_bits;
+    long column = (long)across << ACROSS_BITS;
     uint2 size = (uint2)((uint)min(all.columns - column, 1L << ACROSS_BITS),
                          (uint)min(all.rows - row, 1L << down_bits));
 
