@@ -8,8 +8,8 @@ FERRY_BEGIN_
 
 typedef struct ferry_sort_options {
     uint32_t struct_size;
-    uint32_t
-        descending; /* 1: the largest first, after any NaNs; equal keys still keep their order */
+    /* 1: the largest first, after any NaNs. Equal keys still keep their order. */
+    uint32_t descending;
 } ferry_sort_options;
 
 /* Sorts along the last axis, as NumPy's sort(kind="stable"). Keys are 32- or 64-bit integers or
