@@ -6,6 +6,8 @@
 
 #include <ferry/sort.h>
 
+enum { OUT_KEYS, IN_KEYS, OUT_VALUES, IN_VALUES };
+
 /* The keys or the values. */
 typedef struct column {
     const char *out_name;
@@ -14,14 +16,11 @@ typedef struct column {
     ferry_array given_in;
     fy_operand out;
     fy_operand in;
-    int out_use; /* indexes among the uses */
-    int in_use;
 } column;
 
 typedef struct request {
     column columns[2];
     int count;
-    fy_sort_plan plan;
 } request;
 
 static ferry_status check_keys(const fy_op *op, const column *keys) {
@@ -81,28 +80,16 @@ static ferry_status open_columns(fy_op *op, request *asked) {
     return status;
 }
 
-/* An output that overlaps its input is the same view by now, and needs only one copy. Passes read
- * the output back, which a buffer that is only for writing does not allow. */
-static int add_uses(column *each, fy_use_of *uses, int count) {
-    bool in_place = fy_operands_overlap(&each->out, &each->in);
-    bool unreadable = each->out.block && fy_buffer_has_flag(&each->out, CL_MEM_WRITE_ONLY);
-    unsigned reads = in_place || unreadable ? FY_READS : 0;
+static ferry_status sort_whole(fy_op *op, const fy_piece *piece, void *plan) {
+    const fy_operand *arrays = piece->arrays;
+    fy_sort_pairs to = {.keys = arrays[OUT_KEYS]};
+    fy_sort_pairs from = {.keys = arrays[IN_KEYS]};
 
-    each->out_use = count;
-    uses[count++] = (fy_use_of){each->out, reads | FY_WRITES | FY_PACKED};
-    if (!in_place) uses[count++] = (fy_use_of){each->in, FY_READS | FY_PACKED};
-    each->in_use = count - 1;
-    return count;
-}
-
-static ferry_status sort_whole(fy_op *op, const fy_piece *piece, void *state) {
-    const request *asked = state;
-    const column *keys = &asked->columns[0];
-    const column *values = &asked->columns[asked->count - 1];
-    fy_sort_pairs to = {piece->arrays[keys->out_use], piece->arrays[values->out_use]};
-    fy_sort_pairs from = {piece->arrays[keys->in_use], piece->arrays[values->in_use]};
-
-    return fy_sort_launch(op, &asked->plan, to, from);
+    if (((const fy_sort_plan *)plan)->value_bytes) {
+        to.values = arrays[OUT_VALUES];
+        from.values = arrays[IN_VALUES];
+    }
+    return fy_sort_launch(op, plan, to, from);
 }
 
 static ferry_status sort_columns(fy_op *op, request *asked, const ferry_sort_options *given) {
@@ -115,20 +102,22 @@ static ferry_status sort_columns(fy_op *op, request *asked, const ferry_sort_opt
     if (status || keys->extent.count == 0) return status;
 
     int64_t length = keys->array.shape[keys->array.ndim - 1];
-    asked->plan = (fy_sort_plan){
+    fy_sort_plan plan = {
         .key_type = keys->array.type,
         .value_bytes = asked->count == 2 ? fy_type_bytes(asked->columns[1].in.array.type) : 0,
         .rows = keys->extent.count / length,
         .length = length,
         .descending = options.descending,
     };
-    fy_sort_plan_for(op->device, &asked->plan);
+    fy_sort_plan_for(op->device, &plan);
 
-    fy_use_of uses[4];
-    int count = 0;
-    for (int i = 0; i < asked->count; i++)
-        count = add_uses(&asked->columns[i], uses, count);
-    return fy_op_whole(op, uses, count, fy_sort_scratch_bytes(&asked->plan), sort_whole, asked);
+    const fy_use_of uses[] = {
+        [OUT_KEYS] = {asked->columns[0].out, FY_WRITES | FY_PACKED},
+        [IN_KEYS] = {asked->columns[0].in, FY_READS | FY_PACKED},
+        [OUT_VALUES] = {asked->columns[1].out, FY_WRITES | FY_PACKED},
+        [IN_VALUES] = {asked->columns[1].in, FY_READS | FY_PACKED},
+    };
+    return fy_op_whole(op, uses, 2 * asked->count, fy_sort_scratch_bytes(&plan), sort_whole, &plan);
 }
 
 static column column_of(const char *out_name, ferry_array out, const char *in_name,
