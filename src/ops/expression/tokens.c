@@ -21,13 +21,25 @@ static const char *skip_space(fy_tree *tree, const char *at) {
     }
 }
 
-/* `x // 2` would pass for a comment, and silently be `x`. */
-static bool looks_like_floor_division(const char *text, const char *at) {
-    const char *before = at;
-    const char *after = at + strspn(at, " \t");
+static bool is_input(const fy_scope *scope, fy_word name) {
+    for (int i = 0; name.size && i < scope->count; i++) {
+        if (fy_word_is(name, scope->variables[i].name)) return true;
+    }
+    return false;
+}
 
-    if (after[0] != '/' || after[1] != '/' || before == text) return false;
-    return fy_is_word(before[-1]) || before[-1] == ')' || before[-1] == '.';
+/* Python's `x // 2` would pass for a comment, and silently be `x`. Prose after a value is one. */
+static bool is_floor_division(const fy_tree *tree, const char *at) {
+    if (at == tree->text || !(fy_is_word(at[-1]) || at[-1] == ')' || at[-1] == '.')) return false;
+    at += strspn(at, " \t");
+    if (at[0] != '/' || at[1] != '/') return false;
+
+    fy_word divisor = {at + 2 + strspn(at + 2, " \t-("), 0};
+    while (fy_is_word(divisor.at[divisor.size]))
+        divisor.size++;
+    const char *rest = divisor.at + divisor.size;
+    return (fy_is_digit(*divisor.at) || is_input(tree->scope, divisor)) &&
+           !fy_is_word(rest[strspn(rest, " \t")]);
 }
 
 static int number_size(const char *at) {
@@ -46,7 +58,7 @@ static int symbol_size(const char *at) {
 }
 
 fy_term fy_term_read(fy_tree *tree, const char *at) {
-    if (looks_like_floor_division(tree->text, at))
+    if (is_floor_division(tree, at))
         fy_mistake(tree, at + strspn(at, " \t"),
                    "`//` does not divide; use `/` or floor(x / y), or /* */ for a comment here");
     const char *start = skip_space(tree, at);
