@@ -1,7 +1,10 @@
 /* Random numbers, against plain versions of the generators. `variant` is the distribution. */
 #include "bench/ops/workload.h"
 
-enum { SEED = 20111112, BLOCK_WORDS = 4, NORMAL_SAMPLING = 17, STATE_WORDS = 624, AHEAD = 397 };
+enum { SEED = 20111112, BLOCK_WORDS = 4, STATE_WORDS = 624, AHEAD = 397 };
+
+/* A radius of under 7, times a sine that is good to about 2^-20. */
+#define NORMAL_TOLERANCE 2e-5
 
 static layout plan_philox(const workload *work, int64_t size) {
     layout plan = workload_plan_row(work, size);
@@ -53,30 +56,29 @@ static bool check_philox(const call *job) {
     return !parts_sum(fy_divide_up(job->elements, BLOCK_WORDS), philox_mistakes, job);
 }
 
-/* Box and Muller's pair comes from two neighbouring words. */
-static double normal_at(int64_t i) {
-    block source = philox(i / BLOCK_WORDS);
-    const uint32_t *pair = &source.words[i & 2];
-    double radius = sqrt(-2 * log((pair[0] + 0.5) * 0x1p-32));
-    double angle = 2 * M_PI * pair[1] * 0x1p-32;
-
-    return radius * (i & 1 ? sin(angle) : cos(angle));
-}
-
-/* Every number must have been written, and a sample of them is computed again. */
-static uint64_t normal_mistakes(const void *state, part range) {
-    const float *out = state;
+/* Box and Muller's pairs, each from two neighbouring words. */
+static uint64_t normal_mistakes(const void *state, part blocks) {
+    const call *job = state;
+    const float *out = job->out[0].data;
     uint64_t mistakes = 0;
 
-    for (int64_t i = range.start; i < range.stop; i++)
-        mistakes += !(fabsf(out[i]) < 7);
-    for (int64_t i = range.stop - 1; i >= range.start; i -= NORMAL_SAMPLING)
-        mistakes += !(fabs(out[i] - normal_at(i)) < 2e-5);
+    for (int64_t at = blocks.start; at < blocks.stop; at++) {
+        block source = philox(at);
+        for (int64_t i = at * BLOCK_WORDS; i < fy_min((at + 1) * BLOCK_WORDS, job->elements); i += 2) {
+            const uint32_t *pair = &source.words[i - at * BLOCK_WORDS];
+            double radius = sqrt(-2 * log((pair[0] + 0.5) * 0x1p-32));
+            float angle = (float)(2 * M_PI * pair[1] * 0x1p-32);
+            float cosine = cosf(angle), sine = sinf(angle);
+
+            mistakes += !(fabs(out[i] - radius * cosine) < NORMAL_TOLERANCE);
+            if (i + 1 < job->elements) mistakes += !(fabs(out[i + 1] - radius * sine) < NORMAL_TOLERANCE);
+        }
+    }
     return mistakes;
 }
 
 static bool check_normal(const call *job) {
-    return !parts_sum(job->elements, normal_mistakes, job->out[0].data);
+    return !parts_sum(fy_divide_up(job->elements, BLOCK_WORDS), normal_mistakes, job);
 }
 
 /* As many streams as each has words. */
