@@ -68,7 +68,8 @@ def test_every_op_reports_in_both_places():
     for row in rows:
         assert row["case"] in OPS.get(row["benchmark"], "copy").split()
         assert row["share_of_copy"] == pytest.approx(row["bytes"] / row["seconds"] / ceiling)
-        assert row["runs"] >= 3 and row["spread"] >= 0
+        assert row["runs"] >= 3
+        assert row["spread"] >= 0
 
     work = {row["case"]: (row["elements"], row["bytes"]) for row in rows}
     assert work["copy"] == work["sort_u32"] == (size // 4, 2 * size)

@@ -73,7 +73,8 @@ def test_an_interrupt_keeps_the_finished_families():
         output, messages = process.communicate(timeout=300)
     if process.returncode == 0:
         pytest.skip("it finished before the interrupt")
-    assert process.returncode == 1 and "sort: interrupted" in messages
+    assert process.returncode == 1
+    assert "sort: interrupted" in messages
     assert [each["family"] for each in json.loads(output)["families"]] == ["map"]
 
 

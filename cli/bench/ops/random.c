@@ -64,14 +64,16 @@ static uint64_t normal_mistakes(const void *state, part blocks) {
 
     for (int64_t at = blocks.start; at < blocks.stop; at++) {
         block source = philox(at);
-        for (int64_t i = at * BLOCK_WORDS; i < fy_min((at + 1) * BLOCK_WORDS, job->elements); i += 2) {
+        for (int64_t i = at * BLOCK_WORDS; i < fy_min((at + 1) * BLOCK_WORDS, job->elements);
+             i += 2) {
             const uint32_t *pair = &source.words[i - at * BLOCK_WORDS];
             double radius = sqrt(-2 * log((pair[0] + 0.5) * 0x1p-32));
             float angle = (float)(2 * M_PI * pair[1] * 0x1p-32);
             float cosine = cosf(angle), sine = sinf(angle);
 
             mistakes += !(fabs(out[i] - radius * cosine) < NORMAL_TOLERANCE);
-            if (i + 1 < job->elements) mistakes += !(fabs(out[i + 1] - radius * sine) < NORMAL_TOLERANCE);
+            if (i + 1 < job->elements)
+                mistakes += !(fabs(out[i + 1] - radius * sine) < NORMAL_TOLERANCE);
         }
     }
     return mistakes;
