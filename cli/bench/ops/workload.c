@@ -5,8 +5,8 @@
 /* The most that the stock and an op's own copies and scratch come to, in inputs. */
 enum { INPUTS_OF_ROOM = 12 };
 
-const suite *const suites[] = {&histogram_suite, &transpose_suite, &random_suite, &digest_suite,
-                               NULL};
+const suite *const suites[] = {&sort_suite,   &histogram_suite, &transpose_suite,
+                               &random_suite, &digest_suite,    NULL};
 
 cli_result workload_parse_size(const char *text, int64_t *size) {
     if (fy_parse_size(text, size) && *size >= SMALLEST_SIZE && *size <= LARGEST_SIZE) return CLI_OK;

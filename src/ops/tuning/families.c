@@ -1,13 +1,13 @@
 /* The families that tuning files and `ferry tune` know. */
 #include "ops/tuning/tuning.h"
 
+extern const fy_op_family fy_sort_family;
 extern const fy_op_family fy_histogram_family;
 extern const fy_op_family fy_transpose_family;
 extern const fy_op_family fy_random_family;
 extern const fy_op_family fy_digest_family;
-extern const fy_op_family fy_sort_family;
 
 const fy_op_family *const fy_op_families[] = {
-    &fy_histogram_family, &fy_transpose_family, &fy_random_family,
-    &fy_digest_family,    &fy_sort_family,      NULL,
+    &fy_sort_family,   &fy_histogram_family, &fy_transpose_family,
+    &fy_random_family, &fy_digest_family,    NULL,
 };
