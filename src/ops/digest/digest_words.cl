@@ -36,7 +36,7 @@ INLINE words_t rotate_right(words_t x, int bits) {
     return as_ulong((uint2)(funnel_right(halves.x, halves.y, bits % 32),
                             funnel_right(halves.y, halves.x, bits % 32)));
 #else
-    return x >> bits | x << (WORD_BITS - bits);
+    return rotate(x, (words_t)(WORD_BITS - bits));
 #endif
 }
 

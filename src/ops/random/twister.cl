@@ -22,7 +22,7 @@ INLINE uint mingle(uint word, uint next) {
     return ((word & 0x80000000u) | (next & 0x7fffffffu)) >> 1 ^ (next & 1 ? 0x9908b0dfu : 0);
 }
 
-INLINE void twist(local uint *restrict fresh, local const uint *restrict old) {
+INLINE void twist(local uint *fresh, local const uint *old) {
     for (int i = ITEM; i < BEHIND; i += GROUP)
         fresh[i] = old[i + AHEAD] ^ mingle(old[i], old[i + 1]);
     for (int i = BEHIND + ITEM; i < 2 * BEHIND; i += GROUP)
