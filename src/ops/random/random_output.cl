@@ -64,12 +64,13 @@ INLINE void store_words(global char *place, block_t block) {
         vstore4(block_of_lane(block, lane), lane, (global uint *)place);
 }
 
+/* NVIDIA's 16-byte stores need an alignment that vstore4() does not promise. */
 INLINE void store_whole(global char *place, block_t block) {
-#if ON_CPU
-    store_words(place, block);
+#if PTX
+    global uint4 *blocks = (global uint4 *)place;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) blocks[lane] = block_of_lane(block, lane);
 #else
-    UNROLLED for (int lane = 0; lane < LANES; lane++)((global uint4 *)place)[lane] =
-        block_of_lane(block, lane);
+    store_words(place, block);
 #endif
 }
 

@@ -68,7 +68,7 @@ KERNEL void twister_fill(ARRAY(out), ARRAY(seeds), long seed_stride, long seed, 
     if (seeds_buffer) seed = *(global uint *)(seeds_buffer + seeds_offset + GROUP_ID * seed_stride);
     for (int i = ITEM; resumes && i < STATE_WORDS; i += GROUP)
         states[i] = FIRST(uint, carried)[i];
-    if (!resumes && ITEM == 0) sow(states, (uint)seed);
+    if (ITEM == 0 && !resumes) sow(states, (uint)seed);
     group_sync();
 
     long first = resumes ? (from - 1) / STATE_BYTES * STATE_BYTES : 0;
