@@ -1,17 +1,20 @@
 /* Reductions and scans over a warp and over a work-group, in a fixed order.
  *
- * The program first defines `total_t`, `total_t identity(void)` and
- * `total_t combine(total_t earlier, total_t later)`, or else gets sums of uint. All work-items must
- * make each call. `room` is local memory of GROUP_ROOM totals, and is free again on return. */
+ * They are sums of `total_t`, which is uint unless the program defines it. For anything else the
+ * program defines COMBINE, `total_t identity(void)` and `total_t combine(earlier, later)`. All
+ * work-items must make each call. `room` is local memory of GROUP_ROOM totals, and is free again on
+ * return. */
 
 #ifndef total_t
 #define total_t uint
+#endif
 
-INLINE uint identity(void) {
+#ifndef COMBINE
+INLINE total_t identity(void) {
     return 0;
 }
 
-INLINE uint combine(uint earlier, uint later) {
+INLINE total_t combine(total_t earlier, total_t later) {
     return earlier + later;
 }
 #endif

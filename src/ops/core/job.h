@@ -64,6 +64,10 @@ static inline ferry_type fy_bits_type(int64_t size) {
 /* The largest power of two up to `wanted` that the device takes as a work-group's size. */
 int64_t fy_fit_group(const fy_device *device, int64_t wanted);
 
+/* How many tiles each work-group should take: `wanted`, or fewer if the device would have too few
+ * groups to keep it busy. */
+int64_t fy_share_rounds(const fy_device *device, int64_t tiles, int64_t wanted);
+
 /* The local memory that one work-group may declare. */
 int64_t fy_local_room(const fy_device *device);
 

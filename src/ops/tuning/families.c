@@ -1,6 +1,9 @@
 /* The families that tuning files and `ferry tune` know. */
 #include "ops/tuning/tuning.h"
 
+extern const fy_op_family fy_map_family;
+extern const fy_op_family fy_reduce_family;
+extern const fy_op_family fy_scan_family;
 extern const fy_op_family fy_sort_family;
 extern const fy_op_family fy_histogram_family;
 extern const fy_op_family fy_transpose_family;
@@ -8,6 +11,7 @@ extern const fy_op_family fy_random_family;
 extern const fy_op_family fy_digest_family;
 
 const fy_op_family *const fy_op_families[] = {
+    &fy_map_family,    &fy_reduce_family,    &fy_scan_family,
     &fy_sort_family,   &fy_histogram_family, &fy_transpose_family,
     &fy_random_family, &fy_digest_family,    NULL,
 };
