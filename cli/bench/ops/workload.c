@@ -5,7 +5,8 @@
 /* The most that the stock and an op's own copies and scratch come to, in inputs. */
 enum { INPUTS_OF_ROOM = 12 };
 
-const suite *const suites[] = {&sort_suite,   &histogram_suite, &transpose_suite,
+const suite *const suites[] = {&map_suite,    &reduce_suite,    &scan_suite,
+                               &sort_suite,   &histogram_suite, &transpose_suite,
                                &random_suite, &digest_suite,    NULL};
 
 cli_result workload_parse_size(const char *text, int64_t *size) {
