@@ -150,7 +150,10 @@ static ferry_status sweep_leg(const fy_leg *leg, int64_t piece_bytes) {
     fy_leg row = *leg;
 
     fy_space_slice(row.uses, row.count, leg->axis, 0, 1);
-    int64_t row_bytes = fy_op_bytes_to_copy(leg->op, row.uses, row.count);
+
+    /* One row alone may need no packing where several do. */
+    int64_t row_bytes = fy_max(fy_op_bytes_to_copy(leg->op, row.uses, row.count),
+                               fy_op_bytes_to_copy(leg->op, leg->uses, leg->count) / length);
     if (leg->axis + 1 == leg->depth || (row_bytes <= piece_bytes && length > 1)) {
         ferry_status status = fy_op_check_room(leg->op, row_bytes, "one row");
         return status ? status : sweep_axis(leg, fy_max(1, piece_bytes / fy_max(1, row_bytes)));
