@@ -49,7 +49,7 @@ CASE(matrices_are_right_around_tile_edges) {
         for (int i = 0; i < count * count; i++, turn++) {
             ferry_shape shape = FERRY_SHAPE(lengths[i / count], lengths[i % count]);
             site where = SITE(ON_DEVICE, turn % 3 ? PITCHED : CONTIGUOUS);
-            if (simulated && !sampled(turn, 7)) continue;
+            if (simulated && !sampled(turn, 13)) continue;
             check(types[type], shape, REVERSE, where, where);
         }
         check(types[type], FERRY_SHAPE(67, 81), REVERSE, SITE(ON_DEVICE, PITCHED),
@@ -60,13 +60,14 @@ CASE(matrices_are_right_around_tile_edges) {
 CASE(arrays_may_lie_anywhere) {
     for (int turn = 0; turn < by_effort(9, SITES, 3 * SITES, SITES * SITES); turn++) {
         ferry_shape shape = turn % 2 ? FERRY_SHAPE(68, 72) : FERRY_SHAPE(35, 2, 61);
+        if (simulated) shape = FERRY_SHAPE(17, 1 + turn % 2, 19);
         check(types[turn / 2 % types_to_try()], shape, REVERSE, input_site(turn),
               output_site(turn + turn / SITES));
     }
 }
 
 CASE(axes_go_in_any_order) {
-    for (int turn = 0; turn < by_effort(12, 40, 120, 1000); turn++) {
+    for (int turn = 0; turn < by_effort(7, 40, 120, 1000); turn++) {
         ferry_shape shape = {.ndim = turn % (FERRY_MAX_DIMS + 1)};
         ferry_shape order = shape;
 

@@ -26,12 +26,30 @@ INLINE void move_run(global char *restrict out, global const char *restrict in, 
 
 #else
 
-/* What moves as one: an element, or a word of a large one. */
-#define PIECE (SIZE < 4 ? SIZE : 4)
+/* The byte of a work-item's input that goes to a byte of its output. */
+INLINE int source_of(int target) {
+    int element = target / SIZE;
+    int source = SPLITS ? element % SIDE * PLANES + element / SIDE
+                        : element % PLANES * SIDE + element / PLANES;
+    return source * SIZE + target % SIZE;
+}
+
+INLINE uint bits_for(const uint *from, int target) {
+    return from[source_of(target) / 4] >> source_of(target) % 4 * 8;
+}
+
+INLINE ushort half_for(const uint *from, int target) {
+    if (SIZE > 1) return (ushort)bits_for(from, target);
+    return upsample((uchar)bits_for(from, target + 1), (uchar)bits_for(from, target));
+}
+
+INLINE uint word_for(const uint *from, int target) {
+    if (SIZE > 2) return bits_for(from, target);
+    return upsample(half_for(from, target + 2), half_for(from, target));
+}
 
 INLINE void rearrange(uint4 *units) {
     uint from[4 * PLANES];
-    uint to[4 * PLANES];
 
     UNROLLED for (int i = 0; i < PLANES; i++) {
         from[4 * i] = units[i].x;
@@ -39,16 +57,9 @@ INLINE void rearrange(uint4 *units) {
         from[4 * i + 2] = units[i].z;
         from[4 * i + 3] = units[i].w;
     }
-    UNROLLED for (int i = 0; i < 4 * PLANES; i++) to[i] = 0;
-    UNROLLED for (int planar = 0; planar < 16 * PLANES; planar += PIECE) {
-        int woven = (planar % 16 / SIZE * PLANES + planar / 16) * SIZE + planar % SIZE;
-        int source = SPLITS ? woven : planar;
-        int target = SPLITS ? planar : woven;
-        uint piece = from[source / 4] >> source % 4 * 8 & 0xffffffffu >> (32 - 8 * PIECE);
-        to[target / 4] |= piece << target % 4 * 8;
-    }
     UNROLLED for (int i = 0; i < PLANES; i++) {
-        units[i] = (uint4)(to[4 * i], to[4 * i + 1], to[4 * i + 2], to[4 * i + 3]);
+        units[i] = (uint4)(word_for(from, 16 * i), word_for(from, 16 * i + 4),
+                           word_for(from, 16 * i + 8), word_for(from, 16 * i + 12));
     }
 }
 
