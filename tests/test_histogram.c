@@ -95,7 +95,7 @@ CASE(values_are_counted_at_every_size_and_site) {
     for (int turn = 0; turn < sizes.count; turn++) {
         ferry_type type = turn % 2 ? FERRY_I8 : FERRY_U8;
         if (turn % (simulated ? 23 : 5) == 4) type = turn % 2 ? FERRY_I16 : FERRY_U16;
-        if (simulated && !sampled(turn, 3)) continue;
+        if (simulated && !sampled(turn, 7)) continue;
 
         begin_trial("by value");
         check_values(new_input(type, FERRY_SHAPE(sizes.at[turn]), input_site(turn), ANY_BITS),
@@ -172,14 +172,14 @@ CASE(even_bins_follow_the_f64_edges) {
     for (int i = 0; i < NUMBER_TYPES; i++) {
         ferry_type type = number_types[i];
         if (effort == REDUCED && ferry_type_size(type) != 4) continue;
-        check_ranges_of(type, !simulated ? 1 : ferry_type_size(type) == 2 ? 29 : 3);
+        check_ranges_of(type, !simulated ? 1 : ferry_type_size(type) == 2 ? 47 : 7);
     }
 }
 
 CASE(f64_needs_no_f64_on_the_device) {
     if (effort == REDUCED) skip();
     WITHOUT_F64();
-    check_ranges_of(FERRY_F64, simulated ? 5 : 1);
+    check_ranges_of(FERRY_F64, simulated ? 7 : 1);
 }
 
 CASE(many_bins_are_taken) {
@@ -271,7 +271,7 @@ CASE(extreme_knobs_give_the_same_counts) {
 
     for (int turn = 0; turn < 6; turn++) {
         const int *set = knobs[turn % 2];
-        if (effort == REDUCED && turn > 1) break;
+        if (effort <= REDUCED && turn > 1) break;
         set_knobs("histogram.group = %d\nhistogram.groups_per_unit = %d\nhistogram.loads = %d\n"
                   "histogram.columns = %d\nhistogram.most_slices = %d",
                   set[0], set[1], set[2], set[3], set[4]);

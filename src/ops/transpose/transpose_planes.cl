@@ -50,6 +50,7 @@ INLINE uint word_for(const uint *from, int target) {
 
 INLINE void rearrange(uint4 *units) {
     uint from[4 * PLANES];
+    uint to[4 * PLANES];
 
     UNROLLED for (int i = 0; i < PLANES; i++) {
         from[4 * i] = units[i].x;
@@ -57,17 +58,17 @@ INLINE void rearrange(uint4 *units) {
         from[4 * i + 2] = units[i].z;
         from[4 * i + 3] = units[i].w;
     }
-    UNROLLED for (int i = 0; i < PLANES; i++) {
-        units[i] = (uint4)(word_for(from, 16 * i), word_for(from, 16 * i + 4),
-                           word_for(from, 16 * i + 8), word_for(from, 16 * i + 12));
-    }
+    UNROLLED for (int i = 0; i < 4 * PLANES; i++) to[i] = word_for(from, 4 * i);
+
+    /* Oclgrind takes a vector that is built from its parts for an uninitialised one. */
+    UNROLLED for (int i = 0; i < PLANES; i++) units[i] = vload4(i, to);
 }
 
 /* An odd distance between work-items' units keeps them in different banks. */
 #define PITCH (PLANES | 1)
 
 INLINE int padded(int index) {
-    return index / PLANES * PITCH + index % PLANES;
+    return index + index / PLANES * (PITCH - PLANES);
 }
 
 INLINE void split(global char *out, global const char *in, long plane_stride, int units,

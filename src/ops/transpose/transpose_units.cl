@@ -51,12 +51,7 @@ INLINE unit_t load_unit(global const char *at) {
 }
 
 INLINE void store_unit(global char *at, unit_t unit) {
-#if UNIT == 16 && !ON_CPU && !PTX
-    /* Oclgrind takes a plain store of a vector built from parts for an uninitialised one. */
-    vstore4(unit, 0, (global uint *)at);
-#else
     ((global anywhere *)at)->unit = unit;
-#endif
 }
 
 /* Moves both offsets to one matrix of the batch. */
