@@ -80,8 +80,7 @@ def requests(plan: Plan, peer: Peer, results: Results) -> dict[tuple[str, str], 
         wanted += [own for own in results.own("host") if own["case"] in (plan.cases or FROM_HOST)]
 
     def argument(own: Record) -> str:
-        size = f"{own['rows']}x{own['columns']}" if "rows" in own else own["elements"]
-        return f"{'host:' if own['place'] == 'host' else ''}{own['case']}={size}"
+        return f"{'host:' if own['place'] == 'host' else ''}{own['case']}={own['elements']}"
 
     return {(own["case"], own["place"]): argument(own) for own in wanted}
 

@@ -122,9 +122,13 @@ def markdown(results: Results, chart: str | None = None) -> str:
     parts = [introduction(results)]
     if chart:
         parts.append(f"![Ferry's speed over its fastest peer's, for each case]({chart})\n")
-    for place, title in [("device", "Data on the device"), ("host", "From host to host")]:
-        if rows := results.own(place):
-            times = times_table(results, rows, with_copy=place == "device")
+    raced = [own for own in results.own("host") if results.best_peer(own)]
+    for title, rows, with_copy in [
+        ("Data on the device", results.own("device"), True),
+        ("From host to host", raced, False),
+    ]:
+        if rows:
+            times = times_table(results, rows, with_copy)
             parts += [f"### {title}\n", times, losses(results, rows)]
     lines = [target_line(results, target) for target in TARGETS[results.kind]]
     parts += ["### Targets\n", table(["Case", "Against", "Reached", "Floor", "Goal"], lines)]
