@@ -176,7 +176,7 @@ static void put_step(writer *w, const fy_node *step, ferry_type type) {
     put(w, " ");
     put_step_name(w, step, type);
     put(w, "; { ");
-    for (int i = 0; i < step->count; i++) {
+    for (int i = 0; i < step->count && i < FY_MOST_OPERANDS; i++) {
         check_type(w, step, operand_type(step, i, type));
         put(w, fy_scalar_name(operand_type(step, i, type)));
         put(w, names[i]);

@@ -1,0 +1,59 @@
+/* The command line of an op. */
+#ifndef CLI_OPS_WORDS_H
+#define CLI_OPS_WORDS_H
+
+#include "command.h"
+
+typedef enum op_option {
+    OPTION_AXES,
+    OPTION_AXIS,
+    OPTION_BINS,
+    OPTION_DESCENDING,
+    OPTION_EXCLUSIVE,
+    OPTION_GENERATOR,
+    OPTION_INDICES,
+    OPTION_KEEP_CR,
+    OPTION_LINES,
+    OPTION_RANGE,
+    OPTION_SEED,
+    OPTION_SHAPE,
+    OPTION_TYPE,
+    OPTION_VALUES,
+    OPTION_COUNT
+} op_option;
+
+enum { MOST_OUTPUTS = 16, ANY_NUMBER = 1 << 30 };
+
+#define TAKES(option) (1u << (option))
+
+/* What a command takes. */
+typedef struct op_form {
+    const char *operands; /* for messages, as "VALUE IN" */
+    int least_operands;
+    int most_operands;
+    int least_outputs;
+    int most_outputs;
+    unsigned options;
+    bool takes_minus; /* an operand may start with one, as -1 or -x does */
+} op_form;
+
+typedef struct op_words {
+    char **operands;
+    int operand_count;
+    char *outputs[MOST_OUTPUTS];
+    int output_count;
+    const char *options[OPTION_COUNT]; /* NULL if not given, and "" for a switch */
+    ferry_type type;                   /* from --type, or 0 */
+    ferry_shape shape;                 /* from --shape */
+    ferry_shape axes;                  /* from each --axis, or from --axes */
+} op_words;
+
+cli_result words_parse(int argc, char **argv, const op_form *form, op_words *words);
+
+/* The index of a word in a list that ends with NULL. */
+cli_result words_choose(const char *word, const char *const *choices, int *index);
+
+/* Checks the axes against an array's, and counts them all from the start. */
+cli_result words_axes(const op_words *words, ferry_array array, ferry_shape *axes);
+
+#endif
