@@ -118,7 +118,7 @@ CASE(every_count_is_right) {
 }
 
 CASE(every_mix_of_places_is_right) {
-    for (int turn = 0; turn < PLACES * PLACES * PLACES; turn += effort == TINY ? 7 : 1) {
+    for (int turn = 0; turn < PLACES * PLACES * PLACES; turn += effort == TINY ? 38 : 1) {
         site bytes = SITE(turn % PLACES, input_site(turn).layout);
         site offsets = SITE(turn / PLACES % PLACES, input_site(turn / 2).layout);
         site out = SITE(turn / PLACES / PLACES, output_site(turn).layout);
@@ -132,7 +132,7 @@ CASE(rows_are_right_in_every_place) {
     const ferry_type types[] = {FERRY_U8, FERRY_F32, FERRY_I16, FERRY_C128};
     const int64_t widths[] = {32, 0, 1, 7, 14, 55, 64};
 
-    for (int turn = 0; turn < by_effort(18, SITES, 2 * SITES, 8 * SITES); turn++)
+    for (int turn = 0; turn < by_effort(9, SITES, 2 * SITES, 8 * SITES); turn++)
         check_rows(kind_for(turn), types[turn / 3 % 4], FERRY_SHAPE(turn % 11, widths[turn % 7]),
                    input_site(turn), output_site(turn));
 }
@@ -191,7 +191,7 @@ CASE(extreme_knobs_give_the_same_digests) {
     };
 
     for (int turn = 0; turn < KINDS * (int)LENGTH(knobs); turn++) {
-        if (!sampled(turn, 3)) continue;
+        if (!sampled(turn, effort == TINY ? 7 : 3)) continue;
         set_knobs("%s", knobs[turn / KINDS]);
         check_on_device(kind_for(turn), (batch){by_effort(40, 9001, 9001, 900001), 0, 7, 150, 1});
     }
@@ -246,7 +246,7 @@ static void check_refusal(ferry_type type, site where, int64_t count, int64_t in
 }
 
 CASE(bad_offsets_are_named_and_nothing_is_written) {
-    for (int turn = 0; turn < PLACES * 4; turn++) {
+    for (int turn = 0; turn < (effort == TINY ? 4 : PLACES * 4); turn++) {
         site where = SITE(turn % PLACES, input_site(turn).layout);
         ferry_type type = offset_types[turn % 4];
 

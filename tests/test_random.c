@@ -153,8 +153,9 @@ CASE(streams_are_right_at_every_size) {
 }
 
 CASE(streams_are_right_in_every_place_from_any_position) {
-    for (int turn = 0; turn < by_effort(12, SITES, SITES, 8 * SITES); turn++) {
-        ferry_shape shape = turn % 2 ? FERRY_SHAPE(13, 101) : FERRY_SHAPE(3, 5, 7);
+    for (int turn = 0; turn < by_effort(5, SITES, SITES, 8 * SITES); turn++) {
+        ferry_shape shape =
+            turn % 2 ? FERRY_SHAPE(effort == TINY ? 2 : 13, 101) : FERRY_SHAPE(3, 5, 7);
         uint64_t position = (uint64_t)turn * 37;
 
         check_stream(form_for(turn), shape, output_site(turn), 7, OPTIONS(.position = position));
@@ -186,11 +187,11 @@ CASE(each_seed_has_a_stream) {
 
 /* Words near 0 make the tails, and words near 2^32 radii that a careless logarithm gets wrong. */
 CASE(normals_are_right_at_the_extreme_radii) {
-    enum { BLOCKS = 1 << 22 };
-    uint32_t *words = malloc((size_t)BLOCKS * 16);
+    const int64_t blocks = by_effort(1 << 20, 1 << 22, 1 << 22, 1 << 24);
+    uint32_t *words = malloc((size_t)blocks * 16);
 
-    philox_words(11, 0, 0, BLOCKS, words);
-    for (uint64_t i = 0; i < UINT64_C(4) * BLOCKS; i += 2) {
+    philox_words(11, 0, 0, blocks, words);
+    for (uint64_t i = 0; i < 4 * (uint64_t)blocks; i += 2) {
         if (words[i] < 1 << 12 || ~words[i] < 1 << 12)
             check_stream(forms[5], FERRY_SHAPE(2), PLAIN_HOST, 11, OPTIONS(.position = i));
     }

@@ -3,7 +3,16 @@
  * A counter and a key give a block of four words, with no state between blocks. In a loop over
  * counters, compilers hoist the round keys and whatever else does not vary. */
 
-/* Both halves of the product come from one instruction. */
+#if LANES == 4
+#define pairs_t ulong2
+#elif LANES == 8
+#define pairs_t ulong4
+#elif LANES == 16
+#define pairs_t ulong8
+#endif
+
+/* Both halves of the product come from one instruction. A CPU's takes every other lane, so the even
+ * and the odd ones are multiplied where they lie. */
 INLINE words_t multiply_wide(words_t word, uint factor, words_t *high) {
 #if PTX && LANES == 1
     uint low, upper;
@@ -12,6 +21,13 @@ INLINE words_t multiply_wide(words_t word, uint factor, words_t *high) {
             : "r"(word), "r"(factor));
     *high = upper;
     return low;
+#elif defined(pairs_t)
+    const ulong low_half = 0xffffffff;
+    pairs_t pairs = PASTE(as_, pairs_t)(word);
+    pairs_t even = (pairs & low_half) * (ulong)factor;
+    pairs_t odd = (pairs >> 32) * (ulong)factor;
+    *high = AS(uint, even >> 32 | (odd & ~low_half));
+    return AS(uint, (even & low_half) | odd << 32);
 #else
     WIDE(ulong) product = TO(ulong, word) * (ulong)factor;
     *high = TO(uint, product >> 32);

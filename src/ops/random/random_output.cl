@@ -40,9 +40,11 @@ INLINE block_t distribute(block_t words) {
 
 INLINE uint word_of_lane(words_t words, int lane) {
 #if LANES > 1
-    uint each[LANES];
-    PASTE(vstore, LANES)(words, 0, each);
-    return each[lane];
+    union {
+        words_t all;
+        uint each[LANES];
+    } lanes = {words};
+    return lanes.each[lane];
 #else
     return words;
 #endif
