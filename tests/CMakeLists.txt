@@ -53,16 +53,21 @@ set(discrete_suites test_arguments test_copy test_faults test_images test_limit 
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 
-# These reach inside the library and the command, so they take both statically.
+# These reach inside the library or the command, so they take it statically.
+function(add_inner_suite suite)
+  add_executable(${suite} ${suite}.c support.c)
+  add_dependencies(${suite} test_driver)
+  target_include_directories(${suite} SYSTEM PRIVATE ${FERRY_CMOCKA_INCLUDE})
+  target_link_libraries(${suite} PRIVATE ${ARGN} ${FERRY_CMOCKA_LIBRARY})
+  add_test(NAME ${suite} COMMAND ${suite})
+  set_tests_properties(${suite} PROPERTIES LABELS library)
+endfunction()
+
 list(FILTER suites EXCLUDE REGEX "/test_(search|tuning|workloads)\\.c$")
+add_inner_suite(test_tuning ferry_static ferry_internal m)
 if(FERRY_BUILD_CLI)
-  foreach(suite test_search test_tuning test_workloads)
-    add_executable(${suite} ${suite}.c support.c)
-    target_include_directories(${suite} SYSTEM PRIVATE ${FERRY_CMOCKA_INCLUDE})
-    target_link_libraries(${suite} PRIVATE ferry_command ${FERRY_CMOCKA_LIBRARY})
-    add_test(NAME ${suite} COMMAND ${suite})
-    set_tests_properties(${suite} PROPERTIES LABELS library)
-  endforeach()
+  add_inner_suite(test_search ferry_command)
+  add_inner_suite(test_workloads ferry_command)
 endif()
 
 foreach(source IN LISTS suites)
