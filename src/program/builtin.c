@@ -62,10 +62,13 @@ static void paste(fy_text *text, const char *name, const char *source) {
 /* Some drivers print a count of warnings, so there are to be none. */
 static ferry_status build(fy_context *context, const fy_builtin_source *source, builtin *program) {
     ferry_build_options options = FERRY_INIT(ferry_build_options, .flags = "-w");
+    const char *prologue = fy_text_string(source->prologue);
     fy_recipe recipe = {0};
     fy_text text = {0};
 
-    paste(&text, "<prologue>", fy_text_string(source->prologue));
+    fy_text_append(&text, prologue, source->head_at);
+    if (source->head) paste(&text, source->head->name, source->head->source);
+    paste(&text, "<prologue>", prologue + source->head_at);
     for (const fy_embedded *const *file = source->files; *file; file++)
         paste(&text, (*file)->name, (*file)->source);
 
@@ -188,7 +191,8 @@ ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin_source *sour
 ferry_status fy_builtin_submit(ferry_queue *queue, const fy_embedded *file, const char *defines,
                                int64_t items, const fy_setting *settings) {
     fy_text prologue = {0};
-    fy_builtin_source source = {&prologue, (const fy_embedded *[]){file, NULL}};
+    fy_builtin_source source = {.prologue = &prologue,
+                                .files = (const fy_embedded *[]){file, NULL}};
 
     fy_text_append(&prologue, defines, strlen(defines));
     ferry_status status = fy_builtin_launch(queue, &source, NULL, items, 0, settings);

@@ -13,10 +13,13 @@ typedef struct fy_embedded {
 
 enum { FY_MOST_FILES = 11 };
 
-/* A program of Ferry's own: a prologue, then some files. */
+/* A program of Ferry's own: a prologue, then some files. If there is a `head`, it is put into the
+ * prologue, after `head_at` bytes. */
 typedef struct fy_builtin_source {
     const fy_text *prologue;
     const fy_embedded *const *files; /* ends with NULL */
+    const fy_embedded *head;
+    size_t head_at;
 } fy_builtin_source;
 
 /* Queues one of its kernels, or for NULL its only one, over `items` work-items in groups of

@@ -1,39 +1,39 @@
 #include "ops/core/job.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 extern const fy_embedded fy_common_cl;
 
-static void append(fy_job *job, const char *text) {
-    fy_text_append(&job->prologue, text, strlen(text));
+static char *put(char *at, const char *text) {
+    while (*text)
+        *at++ = *text++;
+    return at;
 }
 
-/* This runs on every call of every op, and printf would be most of its time. */
+/* This runs many times in each call of an op, where printf would be most of the time. */
+static void define(fy_job *job, const char *name, const char *suffix, const char *value) {
+    char line[128];
+    char *end = put(put(put(put(line, "#define "), name), suffix), value);
+
+    *end++ = '\n';
+    fy_text_append(&job->prologue, line, (size_t)(end - line));
+}
+
 void fy_job_define(fy_job *job, const char *name, int64_t value) {
     char digits[24];
     char *first = digits + sizeof digits;
     uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 
     *--first = '\0';
-    *--first = '\n';
     do {
         *--first = (char)('0' + rest % 10);
         rest /= 10;
     } while (rest);
-    if (value < 0) *--first = '-';
-    *--first = ' ';
-    append(job, "#define ");
-    append(job, name);
-    append(job, first);
+    define(job, name, value < 0 ? " -" : " ", first);
 }
 
 void fy_job_type(fy_job *job, const char *name, ferry_type type) {
-    append(job, "#define ");
-    append(job, name);
-    append(job, "_t ");
-    append(job, fy_c_type(type));
-    append(job, "\n");
+    define(job, name, "_t ", fy_c_type(type));
 }
 
 void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group) {
@@ -47,7 +47,7 @@ void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64
     fy_job_define(job, "GROUP", group);
     fy_job_define(job, "ON_CPU", fy_is_host(op->device));
     fy_job_define(job, "PTX", op->device->ptx);
-    append(job, fy_common_cl.source);
+    job->common_at = job->prologue.size;
 }
 
 void fy_job_end(fy_job *job) {
@@ -86,7 +86,7 @@ void fy_job_array(fy_job *job, const fy_operand *operand) {
 }
 
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
-    fy_builtin_source source = {&job->prologue, job->files};
+    fy_builtin_source source = {&job->prologue, job->files, &fy_common_cl, job->common_at};
     int count = job->count;
 
     job->count = 0;

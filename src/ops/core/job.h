@@ -27,6 +27,7 @@ typedef struct fy_job {
     const fy_embedded *const *files;
     int64_t group;
     fy_text prologue;
+    size_t common_at;
     int count;
     fy_setting settings[FY_MOST_ARGUMENTS];
     int64_t numbers[FY_MOST_ARGUMENTS];
@@ -36,7 +37,7 @@ typedef struct fy_job {
 void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group);
 void fy_job_end(fy_job *job);
 
-/* #define NAME value */
+/* #define NAME value. A name has at most 64 characters. */
 void fy_job_define(fy_job *job, const char *name, int64_t value);
 
 /* #define NAME_t as the type that kernels compute such elements in. */

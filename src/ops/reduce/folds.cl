@@ -16,11 +16,23 @@
 #define IDENTITY LOWEST
 #define COMBINE(a, b) ((b) > (a) || (b) != (b) ? (b) : (a))
 
-/* The total is a rank and a position, and the lowest pair wins. */
+/* The total is a rank and a position, and the lowest pair wins. Where both fit 32 bits, they are
+ * the halves of one number. */
+#elif (defined(FOLD_ARGMIN) || defined(FOLD_ARGMAX) || defined(FOLD_PAIRS)) && NARROW_PAIRS
+#define IDENTITY LONG_MAX
+#define COMBINE(a, b) min(a, b)
+#define FINISH(total) (uint)(total)
+#define PAIR(rank, position) upsample(rank, (uint)(position))
+#define rank_t int
+#define FIRST_RANK INT_MIN
+
 #elif defined(FOLD_ARGMIN) || defined(FOLD_ARGMAX) || defined(FOLD_PAIRS)
 #define IDENTITY (long2) LONG_MAX
 #define COMBINE(a, b) lower_pair(a, b)
 #define FINISH(total) (total).y
+#define PAIR(rank, position) (long2)(rank, position)
+#define rank_t long
+#define FIRST_RANK LONG_MIN
 
 INLINE long2 lower_pair(long2 a, long2 b) {
     bool lower = (b.x < a.x) | ((b.x == a.x) & (b.y < a.y));
@@ -69,16 +81,16 @@ INLINE value_t evaluate(const ulong *numbers, long position, in_t bits) {
 INLINE value_t evaluate(const ulong *numbers, long position, in_t element) {
 #if REAL
     in_t size = element & (in_t) ~((ulong)1 << (8 * sizeof(in_t) - 1));
-    long rank = (in_t)(element < 0 ? -size : size);
+    rank_t rank = element < 0 ? -size : size;
     bool is_nan = size > (in_t)numbers[0];
 #else
-    long rank = (in_t)-1 > 0 ? (long)((ulong)element ^ (ulong)LONG_MIN) : element;
+    rank_t rank = (rank_t)element ^ ((in_t)-1 > 0 ? FIRST_RANK : 0);
     bool is_nan = false;
 #endif
 #ifdef FOLD_ARGMAX
     rank = ~rank;
 #endif
-    return (long2)(is_nan ? LONG_MIN : rank, position);
+    return PAIR(is_nan ? FIRST_RANK : rank, position);
 }
 
 #elif !defined(FOLD_GIVEN)

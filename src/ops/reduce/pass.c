@@ -75,6 +75,7 @@ static void define_fold(fy_job *job, const fy_fold *fold, const fy_tracks *track
     };
 
     fy_job_define(job, names[fold->kind], 1);
+    fy_job_define(job, "NARROW_PAIRS", fold->total == FERRY_I64);
     fy_job_define(job, "REAL", fold->real);
     fy_job_define(job, "COMPLEX", fy_type_family(fold->total) == FY_COMPLEX);
     fy_job_type(job, "in", tracks->uses->operand.array.type);

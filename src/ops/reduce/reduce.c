@@ -214,7 +214,8 @@ static ferry_status find_position(ferry_queue *queue, fy_fold_kind kind, ferry_a
     if (!status) status = fy_check_numbers(&call.op, "in", &x);
     if (!status) status = fy_check_counter("out", &call.out);
 
-    call.fold.value = call.fold.total = FERRY_OPAQUE(2 * sizeof(int64_t));
+    bool narrow = ferry_type_size(in.type) <= 4 && ferry_array_elements(in) <= UINT32_MAX;
+    call.fold.value = call.fold.total = narrow ? FERRY_I64 : FERRY_OPAQUE(2 * sizeof(int64_t));
     if (!status && fy_is_real(in.type)) {
         call.fold.real = true;
         call.numbers[call.fold.number_count++] = infinity_bits(in.type);

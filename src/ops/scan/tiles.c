@@ -4,20 +4,26 @@
 #include "ops/core/lines.h"
 #include "ops/tuning/tuning.h"
 
-enum { GROUP, STEPS, ROUNDS, CHAIN, TICKETS };
+enum { GROUP, STEPS, ROUNDS, CHAIN, TICKETS, AHEAD_KIB };
 
 const fy_op_family fy_scan_family = {
     "scan",
     {
         [GROUP] = {"group", {1, 64, 128, 256, 512, 1024}},
-        [STEPS] = {"steps", {1, 2, 4, 6, 8, 12, 16}},
+        [STEPS] = {"steps", {1, 2, 4, 8, 12, 16, 24, 32}},
         [ROUNDS] = {"rounds", {1, 4, 16, 64, 256, 1024}},
         [CHAIN] = {"chain", {FY_OFF, FY_ON}},
         [TICKETS] = {"tickets", {FY_OFF, FY_ON}},
+        [AHEAD_KIB] = {"ahead_kib", {1, 1024, 2048, 4096, 8192, 16384}},
     },
     (const fy_preset[]){
         {"default",
-         {{[GROUP] = 256, [STEPS] = 2, [ROUNDS] = 4, [CHAIN] = FY_ON, [TICKETS] = FY_ON}}},
+         {{[GROUP] = 256,
+           [STEPS] = 2,
+           [ROUNDS] = 4,
+           [CHAIN] = FY_ON,
+           [TICKETS] = FY_ON,
+           [AHEAD_KIB] = 1}}},
         {"kind cpu", {{[GROUP] = 1, [STEPS] = 1, [ROUNDS] = 1024}}},
         {"vendor nvidia", {{[STEPS] = 8}}},
         {NULL, {{0}}},
@@ -34,6 +40,11 @@ enum {
 
 extern const fy_embedded fy_summands_cl, fy_scan_cl, fy_columns_cl;
 
+/* Steps come in batches of four. */
+static int64_t fit_steps(int64_t steps) {
+    return steps > 4 ? steps / 4 * 4 : fy_max(1, steps);
+}
+
 void fy_tiles_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, fy_tiling *tiling,
                     int64_t staged) {
     const fy_device *device = op->device;
@@ -42,13 +53,13 @@ void fy_tiles_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, fy_
     int64_t group = fy_fit_group(device, tuning.values[GROUP]);
     int64_t steps = tuning.values[STEPS];
 
-    /* A work-item holds all its elements at once, so long runs mean fewer of them. */
-    if (!fy_is_host(device)) steps = fy_max(1, fy_min(steps, steps * 4 / walk->run));
+    /* The knob is for elements of 4 bytes, and long runs are of narrower ones. */
+    if (!fy_is_host(device)) steps = fit_steps(fy_min(steps, steps * 4 / walk->run));
     if (walk->outer > 1 && walk->inner <= WARP * steps * walk->run) group = fy_min(group, WARP);
     while (group * (steps * walk->run * staged + fy_type_bytes(tiling->link)) >=
                fy_local_room(device) &&
            group * steps > 1) {
-        if (steps > 1) steps /= 2;
+        if (steps > 1) steps = fit_steps(steps - 1);
         else group /= 2;
     }
 
@@ -65,6 +76,11 @@ void fy_tiles_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, fy_
     fy_job_begin(job, op, files, group);
     fy_job_define(job, "STEPS", steps);
     fy_job_define(job, "CHAINED", tiling->chained);
+    fy_job_define(job, "AHEAD",
+                  tiling->chained
+                      ? tuning.values[AHEAD_KIB] * FY_KIB /
+                            (tile * fy_type_bytes(walk->tracks.uses->operand.array.type))
+                      : 0);
     fy_job_define(job, "LEVELS", CHAIN_LEVELS);
     fy_job_define(job, "TICKETS", tuning.values[TICKETS] == FY_ON);
 }
@@ -178,7 +194,7 @@ ferry_status fy_scan_lines(fy_op *op, const fy_tracks *tracks, unsigned along, b
 
     tiling.link = fy_scan_total(tracks->uses[1].operand.array.type);
     fy_walk_plan(&tiling.walk, op->device, tracks, along, true);
-    fy_tiles_begin(&job, op, files, &tiling, 0);
+    fy_tiles_begin(&job, op, files, &tiling, fy_type_bytes(tiling.link));
     define_scan(&job, &tiling.walk, tiling.link, exclusive);
     ferry_status status = fy_tiles_prepare(&job, &tiling, carry);
     if (!status) status = fy_job_run(&job, "scan", lines * tiling.spans);

@@ -1,7 +1,8 @@
 /* What scan and select share: running sums over the tiles of a line.
  *
- * Each warp has a stretch of the tile, which it reads in STEPS steps, one run to a lane. So loads
- * and stores are whole lines of memory with no detour through local memory.
+ * Each warp has a stretch of the tile, which it reads and scans in STEPS steps, one run to a lane.
+ * The results wait in local memory until the sum before the stretch is known. They would take too
+ * many registers: the more tiles a device holds at once, the less it matters that each one waits.
  *
  * A work-group takes a span of tiles, and needs the sum of the spans before it. If CHAINED, a span
  * is one tile, and the groups tell each other. Otherwise the kernel `total_spans` runs first, and
@@ -9,6 +10,8 @@
  * across spans. */
 
 #define TILE (GROUP * STEPS * RUN)
+#define BATCH (STEPS < 4 ? STEPS : 4)
+#define EACH_BATCH(first) _Pragma("nounroll") for (int first = 0; first < STEPS; first += BATCH)
 #define STEP_OFFSET(step) ((WARP_ID * STEPS + (step)) * (WARP * RUN) + LANE * RUN)
 
 /* `sums` is the chain's trees or the scanned totals. Each line starts from its `carried` sum, if
@@ -33,16 +36,17 @@ INLINE span span_of(uint group, long length, long rounds, uint spans) {
     return own;
 }
 
-INLINE void read_tile(const walk *path, place row, long start, long end,
-                      value_t values[STEPS][RUN]) {
-    if (end - start >= TILE) {
-        UNROLLED for (int step = 0; step < STEPS; step++) {
-            read_run(path, row, start + STEP_OFFSET(step), RUN, NOTHING, values[step]);
+/* Reads BATCH steps of a tile that has `count` elements, so that their loads overlap. */
+INLINE void read_batch(const walk *path, place row, long start, int count, int first,
+                       value_t values[BATCH][RUN]) {
+    if (count == TILE) {
+        UNROLLED for (int i = 0; i < BATCH; i++) {
+            read_run(path, row, start + STEP_OFFSET(first + i), RUN, NOTHING, values[i]);
         }
     } else {
-        UNROLLED for (int step = 0; step < STEPS; step++) {
-            read_run(path, row, start + STEP_OFFSET(step), end - start - STEP_OFFSET(step), NOTHING,
-                     values[step]);
+        UNROLLED for (int i = 0; i < BATCH; i++) {
+            read_run(path, row, start + STEP_OFFSET(first + i), count - STEP_OFFSET(first + i),
+                     NOTHING, values[i]);
         }
     }
 }
@@ -61,22 +65,21 @@ INLINE total_t weigh_run(const value_t *values) {
     return weights[0];
 }
 
-/* Gives the tile's total, and for each run the sum of what comes before it in the tile. */
-INLINE total_t scan_runs(value_t values[STEPS][RUN], local total_t *room, total_t *before) {
-    total_t own = 0;
-    total_t all;
+/* Gives the sum of the stretch up to this lane's run, and moves `*sum` on to the next step. */
+INLINE total_t scan_step(const value_t *values, total_t *sum) {
+    total_t scanned = warp_scan(weigh_run(values));
+    total_t before = WARP > 1 ? *sum + warp_before(scanned) : *sum;
 
-    UNROLLED for (int step = 0; step < STEPS; step++) {
-        total_t scanned = warp_scan(weigh_run(values[step]));
-        before[step] = own + warp_before(scanned);
-        own += warp_all(scanned);
-    }
+    *sum += warp_all(scanned);
+    return before;
+}
 
-    total_t warps_before = scan_warps(own, room, &all);
-    UNROLLED for (int step = 0; step < STEPS; step++) {
-        before[step] += warps_before;
-    }
-    return all;
+#define COUNT(from, own) (int)min(own.end - (from), (long)TILE)
+
+/* Asks for a tile that a group will start on soon. Its loads are then short, and of even length. */
+INLINE void fetch_ahead(const walk *path, place row, long start, long length) {
+    if (AHEAD && start + (AHEAD + 1L) * TILE <= length)
+        prefetch_inputs(path, row, start + (long)AHEAD * TILE, TILE);
 }
 
 #if CHAINED
@@ -115,11 +118,15 @@ KERNEL void total_spans(WALK, SPANS) {
     total_t total = 0;
 
     EACH_TILE(start, own) {
-        value_t values[STEPS][RUN];
-        read_tile(path, row, start, own.end, values);
-        UNROLLED for (int step = 0; step < STEPS; step++) {
-            total += weigh_run(values[step]);
+        total_t within = 0;
+        EACH_BATCH(first) {
+            value_t values[BATCH][RUN];
+            read_batch(path, row, start, COUNT(start, own), first, values);
+            UNROLLED for (int i = 0; i < BATCH; i++) {
+                within += weigh_run(values[i]);
+            }
         }
+        total += within;
     }
     total = group_reduce(total, room);
     if (ITEM == 0) FIRST(link_t, sums)[GROUP_ID] = total;
