@@ -78,7 +78,7 @@ static const char *const integer_texts[] = {"x + y",
                                             "x - y",
                                             "x * y",
                                             "x / y",
-                                            "x % y",
+                                            "x % twin",
                                             "x << y",
                                             "x >> y",
                                             "x & y",
@@ -151,17 +151,23 @@ CASE(integers_have_one_answer_at_every_edge) {
         int64_t first = PAIRS - count;
         ferry_array x = ferry_view_slice(edges(type, MOST_EDGES), 0, first, PAIRS);
         ferry_array y = ferry_view_slice(edges(type, 1), 0, first, PAIRS);
+        /* Oclgrind cannot run a division and a remainder that its compiler has paired. */
+        ferry_array twin = ferry_view_slice(edges(type, 1), 0, first, PAIRS);
         const int64_t *found = evaluate(integer_texts, LENGTH(answers), "(long)", FERRY_I64, count,
-                                        FERRY_INPUTS("x, y", x, y));
+                                        FERRY_INPUTS("x, y, twin", x, y, twin));
         for (int i = 0; i < count; i++) {
             wide a = edge(type, (int)(first + i) / MOST_EDGES);
             wide b = edge(type, i % MOST_EDGES);
             integer_answers(a, b, type, answers);
-            for (size_t row = 0; row < LENGTH(answers); row++)
+            for (size_t row = 0; row < LENGTH(answers); row++) {
+                /* Oclgrind's own saturating functions overflow in 64 bits. */
+                if (simulated && type == FERRY_I64 && strstr(integer_texts[row], "_sat(x, y)"))
+                    continue;
                 REQUIRE(found[row * count + i] == (int64_t)answers[row],
                         "%s of %" PRId64 " and %" PRId64 " is %" PRId64 ", not %" PRId64,
                         integer_texts[row], (int64_t)a, (int64_t)b, found[row * count + i],
                         (int64_t)answers[row]);
+            }
         }
         end_trial();
     }

@@ -54,7 +54,7 @@ static const fy_rule functions[] = {
     {"clamp", 3, FY_RULE_PICKS, "a = " GREATER(a, b) ", " LESSER(a, c),
                                 "a = a > b ? a : b, a < c ? a : c", NULL},
     {"select", 3, FY_RULE_PICKS | FY_RULE_CHOOSES, "c ? b : a", "c ? b : a", NULL},
-    {"abs", 1, FY_RULE_PROMOTES, "fabs(a)", "a < 0 ? 0 - ($U)a : ($U)a", "a"},
+    {"abs", 1, FY_RULE_PROMOTES, "fabs(a)", "$F", "a"},
     {"sign", 1, 0, "a > 0 ? 1 : a < 0 ? -1 : a", "(a > 0) - (a < 0)", "a != 0"},
     {"mad", 3, FY_RULE_PROMOTES, "a * b + c", "($U)a * ($U)b + ($U)c", NULL},
 
