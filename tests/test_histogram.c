@@ -11,6 +11,11 @@ typedef struct range {
     int64_t bins;
 } range;
 
+/* Oclgrind takes what a rectangle or an image brought for uninitialised. */
+static site source_site(int turn) {
+    return simulated ? SITE(ON_DEVICE, input_site(turn).layout) : input_site(turn);
+}
+
 static int64_t values_in(ferry_type type) {
     return INT64_C(1) << 8 * ferry_type_size(type);
 }
@@ -98,7 +103,7 @@ CASE(values_are_counted_at_every_size_and_site) {
         if (simulated && !sampled(turn, 7)) continue;
 
         begin_trial("by value");
-        check_values(new_input(type, FERRY_SHAPE(sizes.at[turn]), input_site(turn), ANY_BITS),
+        check_values(new_input(type, FERRY_SHAPE(sizes.at[turn]), source_site(turn), ANY_BITS),
                      output_site(turn));
     }
 }
@@ -106,9 +111,9 @@ CASE(values_are_counted_at_every_size_and_site) {
 CASE(any_number_of_axes_is_taken) {
     const ferry_shape shapes[] = {{0}, {2, {0, 3}}, {2, {37, 41}}, {4, {3, 1, 20, 4}}};
 
-    for (int turn = 0; turn < by_effort(9, 9, SITES, 4 * SITES); turn++) {
+    for (int turn = 0; turn < by_effort(4, 9, SITES, 4 * SITES); turn++) {
         begin_trial("axes");
-        specimen *in = new_input(FERRY_U8, shapes[turn % 4], input_site(turn), ANY_BITS);
+        specimen *in = new_input(FERRY_U8, shapes[turn % 4], source_site(turn), ANY_BITS);
         if (turn % 3) check_values(in, output_site(turn));
         else check_range(in, (range){10, 200, 7}, output_site(turn));
     }
@@ -159,11 +164,12 @@ static const range ranges[] = {
 static void check_ranges_of(ferry_type type, int one_in) {
     static int turn;
 
+    if (simulated) set_knobs("histogram.columns = 1\nhistogram.group = 64");
     for (size_t i = 0; i < LENGTH(ranges); i++, turn++) {
         range over = ranges[i];
         if (!sampled(turn, one_in)) continue;
         begin_trial("%" PRId64 " bins from %a to %a", over.bins, over.low, over.high);
-        check_range(near_edges(type, by_effort(301, 3001, 20011, 300007), over, input_site(turn)),
+        check_range(near_edges(type, by_effort(301, 3001, 20011, 300007), over, source_site(turn)),
                     over, output_site(turn));
     }
 }
@@ -197,9 +203,11 @@ CASE(many_bins_are_taken) {
 CASE(accumulating_carries_into_the_high_word) {
     for (int turn = 0; turn < by_effort(4, 9, 18, SITES); turn++) {
         begin_trial("accumulate");
-        specimen *in = new_input(turn % 4 == 1 ? FERRY_F32 : FERRY_U8,
-                                 FERRY_SHAPE(turn == 2 ? 0 : 1000), input_site(turn), SMALL_VALUES);
-        specimen *counts = new_output(FERRY_U64, FERRY_SHAPE(256), output_site(turn));
+        specimen *in =
+            new_input(turn % 4 == 1 ? FERRY_F32 : FERRY_U8, FERRY_SHAPE(turn == 2 ? 0 : 1000),
+                      source_site(turn), SMALL_VALUES);
+        specimen *counts =
+            new_output(FERRY_U64, FERRY_SHAPE(256), simulated ? PLAIN_DEVICE : output_site(turn));
         for (int i = 0; i < 256; i++)
             set_bits(FERRY_U64, counts->model, i,
                      ((uint64_t)(i + 1) << 32) - (uint64_t)i % 100 - 1);

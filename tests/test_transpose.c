@@ -8,6 +8,11 @@
 
 static const ferry_type types[] = {FERRY_F32, FERRY_U8, FERRY_F16, FERRY_C64, FERRY_C128};
 
+/* Oclgrind takes what a rectangle or an image brought for uninitialised. */
+static site source_site(int turn) {
+    return simulated ? SITE(ON_DEVICE, input_site(turn).layout) : input_site(turn);
+}
+
 static void check(ferry_type type, ferry_shape shape, ferry_shape order, site from, site to) {
     ferry_transpose_options options = {.struct_size = sizeof options, .order = order};
     size_t size = ferry_type_size(type);
@@ -61,7 +66,7 @@ CASE(arrays_may_lie_anywhere) {
     for (int turn = 0; turn < by_effort(9, SITES, 3 * SITES, SITES * SITES); turn++) {
         ferry_shape shape = turn % 2 ? FERRY_SHAPE(68, 72) : FERRY_SHAPE(35, 2, 61);
         if (simulated) shape = FERRY_SHAPE(17, 1 + turn % 2, 19);
-        check(types[turn / 2 % types_to_try()], shape, REVERSE, input_site(turn),
+        check(types[turn / 2 % types_to_try()], shape, REVERSE, source_site(turn),
               output_site(turn + turn / SITES));
     }
 }
@@ -80,7 +85,7 @@ CASE(axes_go_in_any_order) {
         }
         if (shape.ndim) shape.lengths[shape.ndim - 1] = 20;
         if (shape.ndim) shape.lengths[order.lengths[shape.ndim - 1]] = 16 + 4 * random_below(3);
-        check(FERRY_F32, shape, order, turn % 2 ? PLAIN_DEVICE : input_site(turn), PLAIN_DEVICE);
+        check(FERRY_F32, shape, order, turn % 2 ? PLAIN_DEVICE : source_site(turn), PLAIN_DEVICE);
     }
     if (!simulated)
         check(FERRY_U8, FERRY_SHAPE(32, 2, 3, 2, 3, 2, 3, 48), REVERSE, PLAIN_DEVICE, PLAIN_DEVICE);
@@ -112,7 +117,7 @@ CASE(pixels_and_structs_move_whole) {
 
     for (int turn = 0; turn < by_effort(5, 2, 10, 5 * SITES); turn++) {
         int size = sizes[turn % 5];
-        site from = turn < 5 ? PLAIN_DEVICE : input_site(turn);
+        site from = turn < 5 ? PLAIN_DEVICE : source_site(turn);
         int64_t rows = by_effort(9, 68, 68, 260);
         check(FERRY_OPAQUE(size), FERRY_SHAPE(rows, 64), REVERSE, from, output_site(turn));
         check(FERRY_U8, FERRY_SHAPE(rows, 64, size), FERRY_SHAPE(1, 0, 2), from, output_site(turn));

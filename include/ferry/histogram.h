@@ -18,7 +18,9 @@ ferry_status ferry_histogram(ferry_queue *queue, ferry_array counts, ferry_array
 
 /* Even bins from `low` to `high`, one for each element of `counts`, over integers or reals. As in
  * NumPy, the edges are linspace(low, high, bins + 1) in f64, a bin includes its lower edge, and the
- * last its upper one too. Elements outside the range, and NaNs, are not counted. */
+ * last its upper one too. Elements outside the range, and NaNs, are not counted.
+ * Each element is compared as an f64, on any device. There may be up to 2^24 bins, and the range
+ * must be finite, with low < high. */
 ferry_status ferry_histogram_range(ferry_queue *queue, ferry_array counts, ferry_array in,
                                    double low, double high, const ferry_histogram_options *options);
 

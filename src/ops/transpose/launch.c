@@ -109,11 +109,13 @@ ferry_status fy_transpose_tiles(fy_op *op, const fy_matrices *batch, int64_t uni
     all.rows /= side;
     all.columns /= side;
     int64_t bytes = fy_min(tuning.values[TILE_KIB] * FY_KIB, fy_local_room(op->device));
-    int block_bits = bits_to_reach(fy_max(2, bytes / (side * fy_max(unit, 4))) + 1) - 1;
+    int block_bits = 1;
+    while (side * fy_max(unit, 4) << (block_bits + 1) <= bytes)
+        block_bits++;
     int64_t usual = usual_down_bits(block_bits, tuning.values[WIDTH_PERCENT]);
     int64_t down_bits = fit_down_bits(&all, block_bits, usual);
     int64_t down = fy_divide_up(all.rows, INT64_C(1) << down_bits);
-    int64_t across = fy_divide_up(all.columns, INT64_C(1) << (block_bits - down_bits));
+    int64_t across = fy_divide_up(all.columns, INT64_C(1) << block_bits >> down_bits);
     int64_t group = fy_min(tuning.values[GROUP], INT64_C(1) << block_bits);
 
     begin_job(&job, op, files, fy_is_host(op->device) ? 1 : fy_fit_group(op->device, group), batch,

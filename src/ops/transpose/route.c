@@ -5,6 +5,7 @@
 #include "transfer/copy.h"
 
 enum {
+    NO_AXIS = -1,
     LEAST_MATRIX = 256, /* elements; a smaller one would leave most of a work-group idle */
     LEAST_TO_CUT = 4096 /* elements; fewer are not worth more launches for ragged edges */
 };
@@ -61,12 +62,13 @@ static bool find_matrices(fy_matrices *batch) {
     return true;
 }
 
-/* Whether kernels can reach a unit at each position of an array's axes, but for a set of them. */
-static bool is_aligned(const fy_op *op, const ferry_array *array, int64_t unit, unsigned except) {
+/* Whether kernels can reach a unit at each position of an array's axes, but for up to two. */
+static bool is_aligned(const fy_op *op, const ferry_array *array, int64_t unit, int except,
+                       int also) {
     int64_t bits = array->offset;
 
     for (int axis = 0; axis < array->ndim; axis++) {
-        if (!(except >> axis & 1)) bits |= array->strides[axis];
+        if (axis != except && axis != also) bits |= array->strides[axis];
     }
     return fy_is_host(op->device) || bits % unit == 0;
 }
@@ -75,7 +77,7 @@ static bool is_aligned(const fy_op *op, const ferry_array *array, int64_t unit, 
 static bool has_units(const fy_op *op, const ferry_array *array, int axis, int64_t unit) {
     int64_t size = fy_type_bytes(array->type);
     return array->strides[axis] == size && array->shape[axis] * size >= unit &&
-           is_aligned(op, array, unit, 1u << axis);
+           is_aligned(op, array, unit, axis, NO_AXIS);
 }
 
 static bool has_planes(const fy_op *op, const fy_matrices *batch, bool splits) {
@@ -87,7 +89,7 @@ static bool has_planes(const fy_op *op, const fy_matrices *batch, bool splits) {
 
     return size < FY_WIDEST_UNIT && woven->shape[few] <= FY_MOST_PLANES &&
            woven->strides[few] == size && woven->strides[many] == size * woven->shape[few] &&
-           is_aligned(op, woven, FY_WIDEST_UNIT, 1u << few | 1u << many) &&
+           is_aligned(op, woven, FY_WIDEST_UNIT, few, many) &&
            has_units(op, planar, many, FY_WIDEST_UNIT);
 }
 
@@ -136,8 +138,8 @@ static bool suits_tiles(const fy_op *op, const fy_matrices *batch) {
     const ferry_array *in = array_of(batch, FY_IN);
     int64_t size = fy_type_bytes(in->type);
 
-    return is_unit(size) && is_aligned(op, in, size, 0) &&
-           is_aligned(op, array_of(batch, FY_OUT), size, 0) &&
+    return is_unit(size) && is_aligned(op, in, size, NO_AXIS, NO_AXIS) &&
+           is_aligned(op, array_of(batch, FY_OUT), size, NO_AXIS, NO_AXIS) &&
            in->shape[fy_row_axis(batch)] * in->shape[fy_column_axis(batch)] >= LEAST_MATRIX &&
            batch->uses[FY_IN].operand.extent.count <= MOST_ELEMENTS;
 }
