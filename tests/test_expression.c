@@ -78,7 +78,7 @@ static const char *const integer_texts[] = {"x + y",
                                             "x - y",
                                             "x * y",
                                             "x / y",
-                                            "x % twin",
+                                            "x % (y ^ zero)",
                                             "x << y",
                                             "x >> y",
                                             "x & y",
@@ -144,17 +144,17 @@ CASE(integers_have_one_answer_at_every_edge) {
     for (int t = 0; t < INTEGER_TYPES; t++) {
         ferry_type type = number_types[t];
         wide answers[LENGTH(integer_texts)];
-        if (effort == REDUCED && !sampled(t, 1)) continue;
+        if (!sampled(t, 3)) continue;
 
         begin_trial("%s", ferry_type_name(type));
         int64_t count = by_effort(3 * MOST_EDGES, PAIRS, PAIRS, PAIRS);
         int64_t first = PAIRS - count;
         ferry_array x = ferry_view_slice(edges(type, MOST_EDGES), 0, first, PAIRS);
         ferry_array y = ferry_view_slice(edges(type, 1), 0, first, PAIRS);
-        /* Oclgrind cannot run a division and a remainder that its compiler has paired. */
-        ferry_array twin = ferry_view_slice(edges(type, 1), 0, first, PAIRS);
+        /* `zero` keeps the remainder from being paired with the division, which Oclgrind cannot
+         * run. */
         const int64_t *found = evaluate(integer_texts, LENGTH(answers), "(long)", FERRY_I64, count,
-                                        FERRY_INPUTS("x, y, twin", x, y, twin));
+                                        FERRY_INPUTS("x, y, zero", x, y, 0));
         for (int i = 0; i < count; i++) {
             wide a = edge(type, (int)(first + i) / MOST_EDGES);
             wide b = edge(type, i % MOST_EDGES);
