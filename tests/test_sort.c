@@ -238,7 +238,7 @@ CASE(values_need_no_alignment) {
 }
 
 CASE(rows_are_sorted_apart) {
-    const int64_t lengths[] = {1, 2, 3, 7, 8, 33, 128, 129, 512, 1000, 2049, 4096, 4097, 9217};
+    const int64_t lengths[] = {1, 2, 3, 7, 8, 33, 96, 97, 512, 1000, 2049, 4096, 4097, 9217};
 
     for (int turn = 0; turn < (int)LENGTH(lengths); turn++) {
         int64_t rows = by_effort(700, 20000, 40000, 1000000) / lengths[turn] + 2;

@@ -38,7 +38,7 @@ const fy_op_family fy_sort_family = {
 };
 
 /* The kernels' own constants. */
-enum { BAND = 32, FEW = 128 };
+enum { BAND = 32, FEW = 96 };
 
 enum {
     MERGED_GROUP = 512,

@@ -10,36 +10,38 @@
 
 #define SLOTS (GROUP * KEYS)
 
+/* How many keys of the other run go before the one in this slot. Ties go to the earlier run. */
+INLINE uint count_before(local const key_t *ordinals, key_t own, uint slot, uint run) {
+    local const key_t *others = ordinals + ((slot ^ run) & -run);
+    bool is_later = slot & run;
+    uint found = 0;
+
+    if (is_later && own == ~(key_t)0) return run;
+    key_t bound = own + is_later;
+    for (uint step = run / 2; step; step /= 2)
+        found += others[found + step - 1] < bound ? step : 0;
+    return found + (others[found] < bound);
+}
+
 /* Moves each key to its place in a run of twice the length. */
 INLINE void merge_runs(local key_t *ordinals, local ushort *columns, uint run, uint live) {
     key_t own[KEYS];
     ushort column[KEYS];
-    uint found[KEYS];
+    uint places[KEYS];
 
     UNROLLED for (int i = 0; i < KEYS; i++) {
+        if (!(live >> i & 1)) continue;
         uint slot = i * GROUP + ITEM;
         own[i] = ordinals[slot];
         column[i] = columns[slot];
-        found[i] = (slot ^ run) & -run;
-    }
-
-    /* The steps are run / 2, ..., 2, 1, and 1 again. Ties go to the earlier run. */
-    for (uint left = run; left; left /= 2) {
-        uint step = (left + 1) / 2;
-        UNROLLED for (int i = 0; i < KEYS; i++) {
-            key_t other = ordinals[found[i] + step - 1];
-            bool is_later = (i * GROUP + ITEM) & run;
-            found[i] += (other < own[i]) | (is_later & (other == own[i])) ? step : 0;
-        }
+        places[i] = (slot & ~run) + count_before(ordinals, own[i], slot, run);
     }
     group_sync();
 
     UNROLLED for (int i = 0; i < KEYS; i++) {
         if (!(live >> i & 1)) continue;
-        uint slot = i * GROUP + ITEM;
-        uint place = (slot & ~run) + found[i] - ((slot ^ run) & -run);
-        ordinals[place] = own[i];
-        columns[place] = column[i];
+        ordinals[places[i]] = own[i];
+        columns[places[i]] = column[i];
     }
     group_sync();
 }

@@ -5,13 +5,23 @@
  * is cut into spans, and each pass is a count, a scan and a scatter. That scatter gathers LINE keys
  * of a digit before it stores them, since 256 streams of single keys evict each other. */
 
-#define FEW 128
+#define FEW 96
 
 #define key8_t PASTE(key_t, 8)
 
 INLINE void move_pair(pairs to, place_t place, pairs from, place_t at, key_t key) {
     to.keys[place] = key;
     if (VALUE_BYTES) to.values[place] = from.values[at];
+}
+
+/* Adding the components directly makes shuffles that Oclgrind crashes on. */
+INLINE int sum_of(key8_t vector) {
+    key_t parts[8];
+    int sum = 0;
+
+    vstore8(vector, 0, parts);
+    UNROLLED for (int i = 0; i < 8; i++) sum += parts[i];
+    return sum;
 }
 
 /* Up to FEW keys. Each one's place is the number that go before it, which takes no branches. */
@@ -33,10 +43,10 @@ INLINE void sort_few(pairs to, pairs from, int length, key_t flip) {
         key8_t before = 0;
         for (int j = 0; j < length; j += 8, columns += 8) {
             key8_t others = vload8(0, ordinals + j);
-            before -= PASTE(as_, key8_t)(others < own | (others == own & columns < (key_t)i));
+            before += select((key8_t)0, (key8_t)1,
+                             (others < own) | ((others == own) & (columns < (key_t)i)));
         }
-        before.lo += before.hi;
-        int place = before.s0 + before.s1 + before.s2 + before.s3;
+        int place = sum_of(before);
         to.keys[place] = keys[i];
         if (VALUE_BYTES) to.values[place] = values[i];
     }
@@ -130,7 +140,17 @@ INLINE void store_part(pairs to, const line *held, long start, long stop) {
         store_pair(to, place, held, place % LINE);
 }
 
+/* No processor follows 256 streams by itself. A prefetch never faults, so any address will do. */
+INLINE void expect_line(global void *start, int bytes) {
+#if ON_CPU && (defined(__x86_64__) || defined(__aarch64__))
+    UNROLLED for (int at = 0; at < bytes; at += 64)
+        __builtin_prefetch((const void *)((size_t)start + at), 1, 2);
+#endif
+}
+
 INLINE void store_line(pairs to, const line *held, long start) {
+    expect_line(to.keys + start + LINE, LINE * KEY_BYTES);
+    expect_line(to.values + start + LINE, LINE * VALUE_BYTES);
     UNROLLED for (int i = 0; i < LINE; i++) to.keys[start + i] = held->keys[i];
 #if VALUE_BYTES
     UNROLLED for (int i = 0; i < LINE; i++) to.values[start + i] = held->values[i];
