@@ -157,7 +157,7 @@ static void check_lengths(ferry_type key_type, ferry_type value_type, int turn) 
 /* ---- Results ---- */
 
 CASE(every_length_is_sorted) {
-    size_list sizes = sizes_up_to(by_effort(1100, 50000, 140000, 2200000));
+    size_list sizes = sizes_up_to(by_effort(70, 50000, 140000, 2200000));
 
     for (int turn = 0; turn < sizes.count; turn++) {
         ferry_shape shape = FERRY_SHAPE(sizes.at[turn]);

@@ -52,8 +52,8 @@ KERNEL void count_spans(ARRAY(counts), ARRAY(keys), long length, long span, long
         FIRST(uint4, chain)[i] = 0;
     group_sync();
 
-    long row = (uint)GROUP_ID / (uint)spans;
-    long part = (uint)GROUP_ID % (uint)spans;
+    long row = row_of_group(spans);
+    long part = span_of_group(spans);
     long start = row * length + part * span;
     global const key_t *keys = FIRST(key_t, keys) + start;
     int count = min(span, length - part * span);
@@ -67,9 +67,9 @@ KERNEL void count_spans(ARRAY(counts), ARRAY(keys), long length, long span, long
     if (ITEM < count - tail) count_key(own, keys[tail + ITEM], flip, first_pass);
     group_sync();
 
-    for (int i = ITEM; i < COUNTERS; i += GROUP) {
+    for (uint i = ITEM; i < COUNTERS; i += GROUP) {
         uint sum = 0;
-        for (int copy = 0; copy < COPIES; copy++)
+        for (uint copy = 0; copy < COPIES; copy++)
             sum += counters[i * COPIES + (copy + i) % COPIES];
         long table = row * COUNTED + i / DIGITS;
         FIRST(place_t, counts)[(table * spans + part) * DIGITS + i % DIGITS] = sum;

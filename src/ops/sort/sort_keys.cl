@@ -62,6 +62,16 @@ INLINE uint digit_of(key_t key, digit_rule rule) {
     return (uint)(unflipped(key) >> rule.shift) % DIGITS ^ rule.flip;
 }
 
+/* The row and the span in it that a group has, when each row has `spans` groups. Oclgrind cannot
+ * run what a division and a remainder of one width compile to. */
+INLINE long row_of_group(long spans) {
+    return (uint)GROUP_ID / (uint)spans;
+}
+
+INLINE long span_of_group(long spans) {
+    return GROUP_ID - row_of_group(spans) * spans;
+}
+
 /* Keys, and the values that go with them. */
 typedef struct {
     global key_t *keys;

@@ -102,8 +102,8 @@ KERNEL void sort_rows(PAIRS(to), PAIRS(from), PAIRS(spare), long rows, long shar
 /* Gives counts[row][span][digit]. Four sets of counters keep equal digits from waiting in line. */
 KERNEL void count_runs(ARRAY(counts), ARRAY(keys), long length, long span, long spans, long flip,
                        long pass) {
-    long start = GROUP_ID % spans * span;
-    global const key_t *keys = FIRST(key_t, keys) + GROUP_ID / spans * length + start;
+    long start = span_of_group(spans) * span;
+    global const key_t *keys = FIRST(key_t, keys) + row_of_group(spans) * length + start;
     long count = min(span, length - start);
     digit_rule rule = rule_of_pass(pass, flip);
     uint counters[4][DIGITS] = {{0}};
@@ -159,8 +159,8 @@ INLINE void store_line(pairs to, const line *held, long start) {
 
 KERNEL void scatter_runs(PAIRS(to), PAIRS(from), ARRAY(starts), long length, long span, long spans,
                          long flip, long pass) {
-    long row = GROUP_ID / spans;
-    long start = GROUP_ID % spans * span;
+    long row = row_of_group(spans);
+    long start = span_of_group(spans) * span;
     long count = min(span, length - start);
     digit_rule rule = rule_of_pass(pass, flip);
     global const place_t *starts = FIRST(place_t, starts) + GROUP_ID * DIGITS;

@@ -194,8 +194,8 @@ KERNEL void scatter_tiles(PAIRS(to), PAIRS(from), ARRAY(starts), long length, lo
     local tile_room room;
     tile_share share;
     digit_rule rule = rule_of_pass(pass, flip);
-    long row = (uint)GROUP_ID / (uint)spans;
-    long start = (uint)GROUP_ID % (uint)spans * span;
+    long row = row_of_group(spans);
+    long start = span_of_group(spans) * span;
     long stop = min(start + span, length);
 
     place_t places[OWNED];
