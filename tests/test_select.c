@@ -109,6 +109,30 @@ CASE(an_input_may_take_the_name_x_and_i_is_the_position) {
     end_trial();
 }
 
+CASE(every_extreme_of_the_knobs_is_right) {
+    static const int settings[][3] = {{1024, 32, 1024}, {1, 1, 1},   {1024, 1, 1},
+                                      {1024, 32, 1},    {64, 24, 4}, {128, 12, 16}};
+
+    for (int turn = 0; turn < by_effort(2, 0, 2, LENGTH(settings)); turn++) {
+        const int *values = settings[turn];
+        int64_t length = by_effort(2503, 0, 300007, 5000011);
+
+        set_knobs("scan.group = %d\nscan.steps = %d\nscan.rounds = %d\nscan.chain = "
+                  "%d\nscan.tickets = %d",
+                  values[0], values[1], values[2], turn % 4 == 3 ? 1 : 2, 1 + turn % 2);
+        try_size(length, 0, PLAIN_DEVICE);
+    }
+}
+
+CASE(more_may_be_kept_for_the_host_than_the_device_has_room_for) {
+    int64_t side = by_effort(50, 400, 400, 400);
+
+    limit_memory(effort == TINY ? "16K" : "1M");
+    begin_trial("little room");
+    check_above(new_input(FERRY_I32, FERRY_SHAPE(side * side), PLAIN_DEVICE, UNIT_VALUES), -90,
+                side * side, SITE(ON_HOST, MISALIGNED), PLAIN_HOST);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_size_with_none_few_half_and_all_selected),
@@ -117,6 +141,8 @@ int main(int argc, char **argv) {
         TEST(what_does_not_fit_is_dropped_and_still_counted),
         TEST(a_mask_is_broadcast_and_nan_is_not_zero),
         TEST(an_input_may_take_the_name_x_and_i_is_the_position),
+        TEST(every_extreme_of_the_knobs_is_right),
+        TEST(more_may_be_kept_for_the_host_than_the_device_has_room_for),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

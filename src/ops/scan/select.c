@@ -87,6 +87,40 @@ static ferry_status select_for_host(fy_op *op, const fy_piece *piece, void *stat
     return fy_copy(op->queue, &to, &from);
 }
 
+/* A sweep bounds only what it copies, so a piece that is within reach may keep more than fits. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level halves the piece */
+static ferry_status select_in_parts(fy_op *op, const fy_piece *piece, void *state) {
+    enum { PIECES_AT_ONCE = 4, WHOLE_RUNS = 128 };
+    const selecting *call = state;
+    const ferry_array *in = &piece->arrays->array;
+    int64_t room = fy_min(piece->arrays->extent.count, call->out.extent.count - call->found);
+    int64_t most = 0;
+    int axis = 0;
+
+    ferry_status status = fy_op_piece_bytes(op, &most);
+    if (status) return status;
+    if (room <= fy_max(1, PIECES_AT_ONCE * most / fy_type_bytes(in->type)))
+        return select_for_host(op, piece, state);
+
+    while (in->shape[axis] == 1)
+        axis++;
+    int64_t half = in->shape[axis] / 2;
+    int64_t cuts[] = {0, half > WHOLE_RUNS ? half - half % WHOLE_RUNS : half, in->shape[axis]};
+    for (int side = 0; side < 2 && !status; side++) {
+        int mark = op->held_count;
+        fy_piece part = *piece;
+        fy_tracks tracks;
+
+        fy_tracks_of_piece(&call->tracks, piece, &tracks);
+        fy_space_slice(tracks.uses, fy_track_count(&tracks), axis, cuts[side], cuts[side + 1]);
+        for (int i = 0; i < fy_track_count(&tracks); i++)
+            part.arrays[i] = tracks.uses[i].operand;
+        status = select_in_parts(op, &part, state);
+        fy_op_rewind(op, mark);
+    }
+    return status;
+}
+
 static ferry_status write_count(fy_op *op, const selecting *call, const fy_operand *from) {
     ferry_array view = ferry_view_reshape(call->count.array, FERRY_SHAPE(1));
 
@@ -111,7 +145,7 @@ static ferry_status run(fy_op *op, selecting *call) {
 
     int depth = fy_space_merge(tracks->uses, count, 0, tracks->uses->operand.array.ndim);
     if (bytes && op->names_host) {
-        status = fy_op_sweep(op, tracks->uses, count, depth, select_for_host, call);
+        status = fy_op_sweep(op, tracks->uses, count, depth, select_in_parts, call);
         return status ? status : write_count(op, call, &found);
     }
 
