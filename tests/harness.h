@@ -34,7 +34,7 @@
 
 void start_op_tests(int argc, char **argv);
 
-/* Also prints the number of programs built and the CPU time. */
+/* Also prints the number of different programs built and the CPU time. */
 int end_op_tests(int failures);
 
 /* After each case, failed or not, specimens are freed, and knobs and the memory limit undone. */

@@ -209,6 +209,20 @@ CASE(other_numbers_and_lengths_need_no_new_build) {
     assert_int_equal(driver_get("clBuildProgram"), builds);
 }
 
+CASE(every_extreme_of_the_knobs_is_right) {
+    static const int settings[][3] = {
+        {1024, 8, 4096}, {1, 1, 1}, {1024, 1, 1}, {1, 8, 4096}, {64, 4, 2}};
+
+    for (int turn = 0; turn < by_effort(2, 0, 2, LENGTH(settings)); turn++) {
+        const int *values = settings[turn];
+        int64_t length = by_effort(2503, 0, 300007, 5000011);
+
+        set_knobs("map.group = %d\nmap.steps = %d\nmap.rounds = %d", values[0], values[1],
+                  values[2]);
+        try_saxpy(FERRY_F32, FERRY_SHAPE(length), PLAIN_DEVICE, PLAIN_DEVICE, PLAIN_DEVICE);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_size_is_right_to_its_last_element),
@@ -222,6 +236,7 @@ int main(int argc, char **argv) {
         TEST(i_is_the_position_in_c_order_whatever_the_order_in_memory),
         TEST(sixteen_inputs_on_eight_axes),
         TEST(other_numbers_and_lengths_need_no_new_build),
+        TEST(every_extreme_of_the_knobs_is_right),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -337,6 +337,23 @@ CASE(a_reduction_of_ones_own_pads_with_its_identity) {
     }
 }
 
+CASE(every_extreme_of_the_knobs_is_right) {
+    static const int settings[][3] = {
+        {1024, 16, 16}, {1, 4, 1}, {1024, 4, 1}, {1, 16, 16}, {64, 8, 2}};
+
+    for (int turn = 0; turn < by_effort(2, 0, 2, LENGTH(settings)); turn++) {
+        const int *values = settings[turn];
+        int64_t length = by_effort(2503, 0, 300007, 5000011);
+
+        set_knobs("reduce.group = %d\nreduce.steps = %d\nreduce.rounds = %d", values[0], values[1],
+                  values[2]);
+        try_reduction(SUM_OF_I32(), FERRY_SHAPE(length), PLAIN_DEVICE, PLAIN_DEVICE);
+        for (unsigned axes = 0; effort == FULL && axes <= 2; axes++)
+            try_reduction(ARGMAX_OF_F32(.axes = axes), FERRY_SHAPE(601, 2503), PLAIN_DEVICE,
+                          PLAIN_DEVICE);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_size_is_right_to_its_last_element),
@@ -355,6 +372,7 @@ int main(int argc, char **argv) {
         TEST(a_reduction_of_ones_own_maps_broadcast_inputs_and_numbers),
         TEST(a_reduction_of_ones_own_pads_with_its_identity),
         TEST(so_are_sums_in_many_pieces),
+        TEST(every_extreme_of_the_knobs_is_right),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -167,6 +167,24 @@ CASE(real_sums_have_the_same_bits_on_every_run) {
     }
 }
 
+CASE(every_extreme_of_the_knobs_is_right) {
+    static const int settings[][3] = {{1024, 32, 1024}, {1, 1, 1},   {1024, 1, 1},
+                                      {1024, 32, 1},    {64, 24, 4}, {128, 12, 16}};
+
+    for (int turn = 0; turn < by_effort(2, 0, 2, LENGTH(settings)); turn++) {
+        const int *values = settings[turn];
+        int64_t length = by_effort(2503, 0, 300007, 5000011);
+
+        set_knobs("scan.group = %d\nscan.steps = %d\nscan.rounds = %d\nscan.chain = "
+                  "%d\nscan.tickets = %d",
+                  values[0], values[1], values[2], turn % 4 == 3 ? 1 : 2, 1 + turn % 2);
+        try_scan(OF_U32(), FERRY_SHAPE(length), PLAIN_DEVICE, PLAIN_DEVICE);
+        if (effort != FULL) continue;
+        try_scan(OF_U32(.result = FERRY_U64, .axes = 2), FERRY_SHAPE(5, 100003), PLAIN_DEVICE,
+                 PLAIN_DEVICE);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_size_is_right_to_its_last_element),
@@ -178,6 +196,7 @@ int main(int argc, char **argv) {
         TEST(the_output_may_be_the_input),
         TEST(nan_infinity_and_huge_values_reach_only_the_sums_after_them),
         TEST(real_sums_have_the_same_bits_on_every_run),
+        TEST(every_extreme_of_the_knobs_is_right),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

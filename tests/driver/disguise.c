@@ -1,4 +1,5 @@
 /* The part of the test driver that changes what the real one says and does. */
+#include "base/hash.h"
 #include "base/thread.h"
 #include "state.h"
 
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST = 64, PCI_BUS_INFO = 0x410f, PERSISTENT_AMD = 1 << 6 };
+enum { MOST = 64, MOST_SOURCES = 4096, PCI_BUS_INFO = 0x410f, PERSISTENT_AMD = 1 << 6 };
 
 static fy_mutex lock = FY_MUTEX_INIT;
 static struct {
@@ -21,7 +22,7 @@ static cl_device_id devices[MOST];
 static cl_event doomed[MOST];
 static _Atomic(cl_program) from_binary;
 static _Atomic(cl_kernel) kernel_from_binary;
-static atomic_long events_to_doom, latest_flags, latest_size, bytes_written, bytes_read;
+static atomic_long events_to_doom, latest_flags, latest_size, bytes_written, bytes_read, sources;
 
 void disguise_set(const char *key, const char *value) {
     int i = 0;
@@ -37,6 +38,7 @@ void disguise_set(const char *key, const char *value) {
 
 long disguise_get(const char *key) {
     if (!strcmp(key, "flags")) return latest_flags;
+    if (!strcmp(key, "sources")) return sources;
     if (!strcmp(key, "written")) return bytes_written;
     return !strcmp(key, "read") ? bytes_read : -1;
 }
@@ -153,9 +155,22 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *ids, 
     return fy_cl.BuildProgram(program, count, ids, flags, notify, state);
 }
 
+static void count_source(const char *text, size_t size) {
+    static fy_hash seen[MOST_SOURCES];
+    fy_hash hash = fy_hash_of(text, size ? size : strlen(text));
+    long i = 0;
+
+    fy_lock(&lock);
+    while (i < sources && memcmp(&seen[i], &hash, sizeof hash) != 0)
+        i++;
+    if (i == sources && i < MOST_SOURCES) seen[sources++] = hash;
+    fy_unlock(&lock);
+}
+
 static cl_program from_source(cl_context context, cl_uint count, const char **texts,
                               const size_t *sizes, cl_int *error) {
     from_binary = NULL;
+    count_source(texts[count - 1], sizes ? sizes[count - 1] : 0);
     return fy_cl.CreateProgramWithSource(context, count, texts, sizes, error);
 }
 

@@ -22,7 +22,8 @@
 void test_driver_set(const char *key, const char *value);
 
 /* A function's name gives its calls so far. "live" is objects made less those released, "faults"
- * the calls failed, "flags" the latest buffer's, "written" and "read" the bytes transferred. */
+ * the calls failed, "flags" the latest buffer's, "written" and "read" the bytes transferred,
+ * "sources" the different ones that programs were made from. */
 long test_driver_get(const char *key);
 
 #endif

@@ -36,10 +36,14 @@ void start_op_tests(int argc, char **argv) {
     effort = choose_effort(real_gpu);
     large = real_gpu && !flags.group_limit && getenv("FERRY_TEST_LARGE");
     describe_failure = describe_trial;
+
+    /* To hand out a binary, PoCL compiles every kernel once more. It has a cache of its own. */
+    if (!strcmp(ferry_queue_device(q)->platform, "Portable Computing Language"))
+        setenv("FERRY_CACHE_LIMIT", "0", 0);
 }
 
 int end_op_tests(int failures) {
-    print_message("cost: %ld builds, %.1f s of CPU\n", driver_get("clCreateProgramWithSource"),
+    print_message("cost: %ld builds, %.1f s of CPU\n", driver_get("sources"),
                   (double)clock() / CLOCKS_PER_SEC);
     ferry_queue_release(other);
     return end_tests(failures);
