@@ -23,7 +23,7 @@ struct fy_team {
     int size;
 
     atomic_flag busy; /* guards `jobs` and their vacancies */
-    fy_job *jobs;
+    fy_chore *jobs;
     atomic_int vacancies; /* of all jobs */
     atomic_int seeking;   /* helpers that are awake, or being woken, and have no job */
     atomic_int sleeping;
@@ -59,11 +59,11 @@ static void call_helper(fy_team *team) {
     sem_post(&team->wake);
 }
 
-static fy_job *join_job(fy_team *team) {
+static fy_chore *join_job(fy_team *team) {
     if (!atomic_load(&team->vacancies)) return NULL;
 
     lock_jobs(team);
-    fy_job *job = team->jobs;
+    fy_chore *job = team->jobs;
     while (job && !job->vacancies)
         job = job->next;
     if (job) {
@@ -92,7 +92,7 @@ static void *help(void *argument) {
     fy_pacer pacer = {0};
 
     while (!atomic_load(&team->stopping)) {
-        fy_job *job = join_job(team);
+        fy_chore *job = join_job(team);
         if (job) {
             job->work(job->argument);
             atomic_fetch_add(&team->seeking, 1);
@@ -179,7 +179,7 @@ static void hire(fy_team *team, int wanted) {
     fy_unlock(&team->hiring);
 }
 
-static void open_vacancies(fy_team *team, fy_job *job, int64_t helpers, bool new) {
+static void open_vacancies(fy_team *team, fy_chore *job, int64_t helpers, bool new) {
     int wanted = (int)fy_max(0, fy_min(helpers, team->size - 1));
 
     if (atomic_load(&team->started) < wanted) hire(team, wanted);
@@ -195,19 +195,19 @@ static void open_vacancies(fy_team *team, fy_job *job, int64_t helpers, bool new
     call_helper(team);
 }
 
-void fy_team_start(fy_team *team, fy_job *job, int64_t helpers) {
+void fy_team_start(fy_team *team, fy_chore *job, int64_t helpers) {
     atomic_init(&job->running, 0);
     job->vacancies = 0;
     open_vacancies(team, job, helpers, true);
 }
 
-void fy_team_invite(fy_team *team, fy_job *job, int64_t helpers) {
+void fy_team_invite(fy_team *team, fy_chore *job, int64_t helpers) {
     open_vacancies(team, job, helpers, false);
 }
 
-void fy_team_finish(fy_team *team, fy_job *job) {
+void fy_team_finish(fy_team *team, fy_chore *job) {
     lock_jobs(team);
-    fy_job **link = &team->jobs;
+    fy_chore **link = &team->jobs;
     while (*link != job)
         link = &(*link)->next;
     *link = job->next;

@@ -11,15 +11,15 @@ typedef struct fy_team fy_team;
 
 /* Helpers join a job only if they are free, and may come late or never. So the thread that starts a
  * job must be able to finish it alone. */
-typedef struct fy_job {
+typedef struct fy_chore {
     void (*work)(void *argument);
     void *argument;
 
     /* The team's own. */
     int vacancies;
     atomic_int running;
-    struct fy_job *next;
-} fy_job;
+    struct fy_chore *next;
+} fy_chore;
 
 /* The threads end with the last release. */
 ferry_status fy_team_acquire(fy_team **team);
@@ -30,12 +30,12 @@ void fy_team_release(fy_team *team);
 int fy_team_size(const fy_team *team);
 
 /* Invites up to `helpers` threads to call job->work once each. */
-void fy_team_start(fy_team *team, fy_job *job, int64_t helpers);
+void fy_team_start(fy_team *team, fy_chore *job, int64_t helpers);
 
 /* Invites helpers to a started job again, until up to `helpers` are at work on it. */
-void fy_team_invite(fy_team *team, fy_job *job, int64_t helpers);
+void fy_team_invite(fy_team *team, fy_chore *job, int64_t helpers);
 
 /* Withdraws the invitation and waits for the helpers that came. */
-void fy_team_finish(fy_team *team, fy_job *job);
+void fy_team_finish(fy_team *team, fy_chore *job);
 
 #endif

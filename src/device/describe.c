@@ -183,6 +183,8 @@ bool fy_device_describe(fy_device *device, fy_text *notes) {
     about->kind = kind_of(ask_ulong(&asking, CL_DEVICE_TYPE));
     device->address_bits = ask_uint(&asking, CL_DEVICE_ADDRESS_BITS);
     uint32_t vendor = ask_uint(&asking, CL_DEVICE_VENDOR_ID);
+    device->divides_exactly =
+        ask_ulong(&asking, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     ask_limits(&asking, about);
 
     const char *problem = why_unusable(&asking, about->opencl_version);

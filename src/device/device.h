@@ -43,6 +43,8 @@ typedef struct fy_device {
     fy_phrase architecture;
     /* NVIDIA's compute capability, as 90, where inline PTX for warps may be used; else 0. */
     int ptx;
+    /* Can round f32 division and square roots correctly, if it is asked to. */
+    bool divides_exactly;
     /* A work-group that has started keeps running while others wait for it. */
     bool groups_make_progress;
 

@@ -61,7 +61,9 @@ static void paste(fy_text *text, const char *name, const char *source) {
 
 /* Some drivers print a count of warnings, so there are to be none. */
 static ferry_status build(fy_context *context, const fy_builtin_source *source, builtin *program) {
-    ferry_build_options options = FERRY_INIT(ferry_build_options, .flags = "-w");
+    bool exact = source->divides_exactly && context->device->divides_exactly;
+    ferry_build_options options = FERRY_INIT(
+        ferry_build_options, .flags = exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w");
     const char *prologue = fy_text_string(source->prologue);
     fy_recipe recipe = {0};
     fy_text text = {0};

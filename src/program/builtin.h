@@ -20,6 +20,7 @@ typedef struct fy_builtin_source {
     const fy_embedded *const *files; /* ends with NULL */
     const fy_embedded *head;
     size_t head_at;
+    bool divides_exactly; /* it follows from the prologue */
 } fy_builtin_source;
 
 /* Queues one of its kernels, or for NULL its only one, over `items` work-items in groups of

@@ -13,7 +13,7 @@ enum { ENTRIES = 2048, CACHE_LINE = 64, LINGER_NANOSECONDS = 100000 };
 
 struct fy_haul {
     fy_team *team;
-    fy_job job;
+    fy_chore job;
     _Atomic int64_t claimed;
     char apart[CACHE_LINE];
     _Atomic int64_t added;
@@ -58,7 +58,7 @@ ferry_status fy_haul_start(fy_haul **haul) {
         free(made);
         return status;
     }
-    made->job = (fy_job){.work = work, .argument = made};
+    made->job = (fy_chore){.work = work, .argument = made};
     fy_team_start(made->team, &made->job, 0);
     *haul = made;
     return FERRY_OK;

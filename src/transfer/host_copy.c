@@ -31,7 +31,7 @@ void fy_host_copy(fy_team *team, const fy_layout *layout, char *to, const char *
     }
 
     task shared = {.layout = layout, .to = to, .from = from};
-    fy_job job = {.work = copy_pieces, .argument = &shared};
+    fy_chore job = {.work = copy_pieces, .argument = &shared};
     fy_team_start(team, &job, layout->bytes / PIECE - 1);
     copy_pieces(&shared);
     fy_team_finish(team, &job);

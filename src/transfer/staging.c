@@ -167,7 +167,7 @@ ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
         .allowed = crossing->upload ? RING_PIECES : 0,
     };
     bus state = {.start = fy_timeline_point(crossing->timeline)};
-    fy_job job = {.work = help, .argument = &shared};
+    fy_chore job = {.work = help, .argument = &shared};
 
     fy_team_start(team, &job, shared.total - 1);
     status = drive(&shared, &state);

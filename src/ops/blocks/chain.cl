@@ -27,6 +27,11 @@ INLINE void store_shared_word(global ulong *word, ulong value) {
     __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
 }
 
+/* The tiles just before this one are seldom ready yet, and asking holds up their stores. */
+INLINE void pause(void) {
+    __asm__ volatile("nanosleep.u32 %0;" ::"r"(PAUSE_NS));
+}
+
 INLINE void publish(global ulong *node, link_t total) {
     link_halves each = {.link = total};
     UNROLLED for (int i = 0; i < LINK_WORDS; i++) {
@@ -72,6 +77,7 @@ INLINE link_t sum_of_earlier(global ulong *tree, uint tile, uint tiles, link_t o
     bool publishes = true;
 
     if (LANE == 0) publish(tree + (ulong)tile * LINK_WORDS, own);
+    if (tiles > WARP) pause();
     UNROLLED for (int level = 0; level < LEVELS; level++) {
         uint node = tile >> 5 * level;
         nodes[level] = tree + (ulong)(node / WARP * WARP + LANE) * LINK_WORDS;
@@ -101,13 +107,9 @@ INLINE link_t sum_of_earlier(global ulong *tree, uint tile, uint tiles, link_t o
 /* Numbers the work-groups in the order in which they start, so that none waits for one that has yet
  * to. */
 INLINE uint take_ticket(global ulong *counter, local uint *room) {
-#if TICKETS
     if (ITEM == 0) *room = atomic_inc((global uint *)counter);
     group_sync();
     return *room;
-#else
-    return GROUP_ID;
-#endif
 }
 
 #endif

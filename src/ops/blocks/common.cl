@@ -24,6 +24,15 @@
 #define GROUP_ID ((long)get_group_id(0))
 #define ITEM (GROUP > 1 ? (int)get_local_id(0) : 0)
 
+/* A store that bypasses a CPU's caches, where the compiler offers that. */
+#define STREAM(pointer, value) (*(pointer) = (value))
+#ifdef __has_builtin
+#if __has_builtin(__builtin_nontemporal_store) && ON_CPU
+#undef STREAM
+#define STREAM(pointer, value) __builtin_nontemporal_store(value, pointer)
+#endif
+#endif
+
 /* Orders local memory among a group's work-items. All of them must reach it. */
 INLINE void group_sync(void) {
 #if GROUP > 1

@@ -87,6 +87,7 @@ INLINE ushort to_half(float value) {
 
 #define STRIDE(track) path->layout.tracks[track].strides[AXES - 1]
 #define SPACING_PACKED(track, unit) (long)sizeof(unit)
+#define SPACING_STREAMED(track, unit) (long)sizeof(unit)
 #define SPACING_STRIDED(track, unit) STRIDE(track)
 #define SPACING_REPEATED(track, unit) 0
 
@@ -110,14 +111,19 @@ INLINE ushort to_half(float value) {
 #define VALUE(evaluated, first) (evaluated)
 #endif
 
-INLINE value_t read_one(const walk *path, place at) {
+/* The element `i` further on in the same row. */
+INLINE value_t read_along(const walk *path, place at, int i) {
 #define LOAD(track, stored, coding, unit, spacing)                                                 \
-    stored one##track = UNIT_AT(track, stored, spacing, 0);
+    stored one##track = UNIT_AT(track, stored, spacing, i);
 #define USE(track, stored, coding, ...) , DECODE_##coding(one##track)
     EACH_INPUT(LOAD)
-    return VALUE(evaluate(path->layout.numbers, POSITION(0) EACH_INPUT(USE)), one0);
+    return VALUE(evaluate(path->layout.numbers, POSITION(i) EACH_INPUT(USE)), one0);
 #undef LOAD
 #undef USE
+}
+
+INLINE value_t read_one(const walk *path, place at) {
+    return read_along(path, at, 0);
 }
 
 INLINE void read_within_row(const walk *path, place at, value_t *values) {
@@ -192,6 +198,12 @@ INLINE void write_one(const walk *path, place at, out_t value) {
 #undef STORE
 }
 
+/* A CPU reads a line of memory before it writes to it, unless the store bypasses its caches. */
+#define PUT_STRIDED(target, value) target = (value)
+#define PUT_PACKED PUT_STRIDED
+#define PUT_REPEATED PUT_STRIDED
+#define PUT_STREAMED(target, value) STREAM(&(target), value)
+
 INLINE void write_within_row(const walk *path, place at, const out_t *values) {
 #define STORE(track, stored, coding, unit, spacing)                                                \
     RAW_RUN(stored, unit) run;                                                                     \
@@ -199,7 +211,7 @@ INLINE void write_within_row(const walk *path, place at, const out_t *values) {
         run.elements[i] = ENCODE_##coding(values[i]);                                              \
     }                                                                                              \
     UNROLLED for (int i = 0; i < UNITS(stored, unit); i++) {                                       \
-        UNIT_AT(track, unit, spacing, i) = run.units[i];                                           \
+        PUT_##spacing(UNIT_AT(track, unit, spacing, i), run.units[i]);                             \
     }
     THE_OUTPUT(STORE)
 #undef STORE

@@ -26,5 +26,6 @@ ferry_status fy_inputs_track(fy_op *op, const fy_scope *scope, int first, ferry_
 }
 
 void fy_job_formula(fy_job *job, const fy_formula *formula) {
+    job->has_formula = true;
     fy_text_append(&job->prologue, fy_text_string(&formula->source), formula->source.size);
 }

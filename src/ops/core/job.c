@@ -41,6 +41,7 @@ void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64
     job->files = files;
     job->group = group;
     job->prologue = (fy_text){0};
+    job->has_formula = false;
     job->count = 0;
 
     fy_job_define(job, "HAS_F64", op->device->about.has_f64);
@@ -86,7 +87,8 @@ void fy_job_array(fy_job *job, const fy_operand *operand) {
 }
 
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
-    fy_builtin_source source = {&job->prologue, job->files, &fy_common_cl, job->common_at};
+    fy_builtin_source source = {&job->prologue, job->files, &fy_common_cl, job->common_at,
+                                job->has_formula};
     int count = job->count;
 
     job->count = 0;

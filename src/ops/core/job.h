@@ -19,6 +19,9 @@
 
 enum { FY_MOST_ARGUMENTS = 48 };
 
+/* A CPU's output of this size is written with STREAM(). */
+#define FY_SMALLEST_STREAMED (16 * FY_MIB)
+
 /* The shared blocks. */
 extern const fy_embedded fy_warp_cl, fy_group_cl, fy_walk_cl, fy_chain_cl;
 
@@ -28,6 +31,7 @@ typedef struct fy_job {
     int64_t group;
     fy_text prologue;
     size_t common_at;
+    bool has_formula;
     int count;
     fy_setting settings[FY_MOST_ARGUMENTS];
     int64_t numbers[FY_MOST_ARGUMENTS];

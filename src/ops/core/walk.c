@@ -1,5 +1,6 @@
 #include "ops/core/walk.h"
 
+#include "memory/overlap.h"
 #include "ops/core/space.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ void fy_walk_plan(fy_walk *walk, const fy_device *device, const fy_tracks *track
     walk->inner_axes = fy_space_merge(walk->tracks.uses, count, outer_axes, ndim);
     walk->outer_axes = fy_space_merge(walk->tracks.uses, count, 0, outer_axes);
     walk->writes_runs = writes_runs;
+    walk->streams = false;
     walk->outer = fy_tracks_length(tracks, ~inner);
     walk->inner = fy_tracks_length(tracks, inner);
 
@@ -110,17 +112,34 @@ static bool has_whole_runs(const fy_walk *walk) {
     return walk->inner_axes < 2 || array->shape[array->ndim - 1] % walk->run == 0;
 }
 
-static bool runs_are_aligned(const fy_walk *walk, const ferry_array *array) {
+static bool runs_are_aligned(const fy_walk *walk, const ferry_array *array, int64_t bytes) {
     int64_t bits = array->offset;
 
     for (int axis = 0; axis < array->ndim - (walk->inner_axes > 0); axis++)
         bits |= array->strides[axis];
-    return has_whole_runs(walk) && bits % (walk->run * fy_type_bytes(array->type)) == 0;
+    return has_whole_runs(walk) && bits % bytes == 0;
 }
 
 static const char *unit_of(int64_t bytes) {
-    if (bytes == WIDEST_ACCESS) return "uint4";
+    if (bytes >= WIDEST_ACCESS) return bytes == WIDEST_ACCESS ? "uint4" : "uint8";
     return bytes == 8 ? "uint2" : fy_c_type(fy_bits_type(bytes));
+}
+
+/* The bytes of each store past the caches, for a packed output that would not stay in them anyway;
+ * else 0. */
+static int64_t streamed_unit(const fy_walk *walk, int track) {
+    const fy_use_of *uses = walk->tracks.uses;
+    const ferry_array *array = &uses[track].operand.array;
+    int64_t unit = fy_min(2 * WIDEST_ACCESS, walk->run * fy_type_bytes(array->type));
+
+    if (track < walk->tracks.inputs || uses[track].operand.extent.bytes < FY_SMALLEST_STREAMED)
+        return 0;
+    for (int i = 0; i < track; i++) {
+        if (fy_same_view(&uses[i].operand.array, array)) return 0;
+    }
+    while (unit >= WIDEST_ACCESS && !runs_are_aligned(walk, array, unit))
+        unit /= 2;
+    return unit >= WIDEST_ACCESS && walk->streams ? unit : 0;
 }
 
 static void define_track(const fy_walk *walk, fy_job *job, int track, bool in_runs) {
@@ -133,9 +152,12 @@ static void define_track(const fy_walk *walk, fy_job *job, int track, bool in_ru
     const char *spacing = "STRIDED";
 
     if (in_runs && !stride) spacing = "REPEATED";
-    if (in_runs && stride == size) spacing = "PACKED";
-    if (in_runs && stride == size && !fy_is_host(job->op->device) && runs_are_aligned(walk, array))
-        unit = unit_of(walk->run * size);
+    if (in_runs && stride == size) {
+        bool on_cpu = fy_is_host(job->op->device);
+        int64_t bytes = on_cpu ? streamed_unit(walk, track) : walk->run * size;
+        spacing = on_cpu && bytes ? "STREAMED" : "PACKED";
+        if (bytes && runs_are_aligned(walk, array, bytes)) unit = unit_of(bytes);
+    }
     fy_text_print(&job->prologue, " X(%d, %s, %s, %s, %s)", track, stored, half ? "half" : "plain",
                   unit, spacing);
 }

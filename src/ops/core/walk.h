@@ -41,6 +41,7 @@ typedef struct fy_walk {
     int64_t inner;
     int64_t run; /* the inner elements that a work-item takes at once */
     bool writes_runs;
+    bool streams; /* set it if each work-item writes run after run */
     int word_count;
     int64_t
         words[(FERRY_MAX_DIMS + 1) * (FY_MOST_PORTS + 1) + FY_MOST_PORTS + FY_MOST_WALK_NUMBERS];

@@ -63,7 +63,7 @@ static void take_shares(void *argument) {
 }
 
 static ferry_status share_out(survey *all, int64_t shares) {
-    fy_job job = {.work = take_shares, .argument = all};
+    fy_chore job = {.work = take_shares, .argument = all};
     fy_team *team = NULL;
 
     ferry_status status = fy_team_acquire(&team);

@@ -41,6 +41,7 @@ static ferry_status map_piece(fy_op *op, const fy_piece *piece, void *state) {
     fy_tracks_of_piece(&call->tracks, piece, &tracks);
     fy_walk_plan(&walk, op->device, &tracks, ~0U, true);
     fy_job_begin(&job, op, files, fy_fit_group(op->device, tuning.values[GROUP]));
+    walk.streams = job.group == 1;
     fy_job_define(&job, "STEPS", tuning.values[STEPS]);
     fy_job_type(&job, "value", tracks.uses[tracks.inputs].operand.array.type);
     fy_job_formula(&job, &call->formula);

@@ -22,7 +22,8 @@
 #define IDENTITY LONG_MAX
 #define COMBINE(a, b) min(a, b)
 #define FINISH(total) (uint)(total)
-#define PAIR(rank, position) upsample(rank, (uint)(position))
+#define PAIR(rank, position) (long)((ulong)(uint)(rank) << 32 | (uint)(position))
+#define RANK_OF(pair) (int)((pair) >> 32)
 #define rank_t int
 #define FIRST_RANK INT_MIN
 
@@ -31,6 +32,7 @@
 #define COMBINE(a, b) lower_pair(a, b)
 #define FINISH(total) (total).y
 #define PAIR(rank, position) (long2)(rank, position)
+#define RANK_OF(pair) (pair).x
 #define rank_t long
 #define FIRST_RANK LONG_MIN
 

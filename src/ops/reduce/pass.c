@@ -17,6 +17,7 @@ const fy_op_family fy_reduce_family = {
     (const fy_preset[]){
         {"default", {{[GROUP] = 256, [STEPS] = 16, [ROUNDS] = 2}}},
         {"kind cpu", {{[GROUP] = 1, [STEPS] = 16, [ROUNDS] = 16}}},
+        {"vendor nvidia", {{[GROUP] = 512}}},
         {NULL, {{0}}},
     },
 };
@@ -76,6 +77,7 @@ static void define_fold(fy_job *job, const fy_fold *fold, const fy_tracks *track
 
     fy_job_define(job, names[fold->kind], 1);
     fy_job_define(job, "NARROW_PAIRS", fold->total == FERRY_I64);
+    fy_job_define(job, "EXACT", fy_is_integer(fold->total));
     fy_job_define(job, "REAL", fold->real);
     fy_job_define(job, "COMPLEX", fy_type_family(fold->total) == FY_COMPLEX);
     fy_job_type(job, "in", tracks->uses->operand.array.type);

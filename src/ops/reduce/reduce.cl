@@ -37,7 +37,7 @@ INLINE total_t fold_values(value_t *values) {
     return CONVERT(total_t, values[0]);
 }
 
-INLINE total_t fold_runs(const walk *path, place row, long first, int steps) {
+INLINE total_t fold_lanes(const walk *path, place row, long first, int steps) {
     value_t folded[RUN];
 
     UNROLLED for (int i = 0; i < RUN; i++) {
@@ -48,6 +48,46 @@ INLINE total_t fold_runs(const walk *path, place row, long first, int steps) {
     }
     return fold_values(folded);
 }
+
+#if GROUP == 1 && INNER_AXES == 1 && defined(PAIR)
+
+/* Few tiles have a new extreme, so positions are worked out only for those. */
+INLINE total_t fold_runs(const walk *path, place row, long first, int steps, total_t total) {
+    place at = seek(path, row, first);
+    rank_t lowest = ~FIRST_RANK;
+
+    for (int i = 0; i < steps * RUN; i++) {
+        rank_t rank = RANK_OF(read_along(path, at, i));
+        lowest = rank < lowest ? rank : lowest;
+    }
+    if (lowest > RANK_OF(total)) return total;
+    if (lowest == RANK_OF(total) && HAS_POSITIONS &&
+        min(POSITION(0), POSITION(steps * RUN - 1)) > FINISH(total))
+        return total;
+    return combine(total, fold_lanes(path, row, first, steps));
+}
+
+#elif GROUP == 1 && INNER_AXES == 1 && EXACT
+
+/* The order does not matter, so the compiler may vectorise this as suits it. */
+INLINE total_t fold_runs(const walk *path, place row, long first, int steps, total_t total) {
+    place at = seek(path, row, first);
+    value_t folded = IDENTITY;
+
+    for (int i = 0; i < steps * RUN; i++) {
+        value_t value = read_along(path, at, i);
+        folded = COMBINE(folded, value);
+    }
+    return combine(total, CONVERT(total_t, folded));
+}
+
+#else
+
+INLINE total_t fold_runs(const walk *path, place row, long first, int steps, total_t total) {
+    return combine(total, fold_lanes(path, row, first, steps));
+}
+
+#endif
 
 KERNEL void reduce(WALK, ARRAY(partials), long lines, long length, long rounds, long segments) {
     BEGIN_WALK(path);
@@ -61,8 +101,7 @@ KERNEL void reduce(WALK, ARRAY(partials), long lines, long length, long rounds, 
 
     for (long first = start + ITEM * RUN; first < end_of_runs; first += TILE) {
         int left = min(end_of_runs - first, (long)TILE);
-        total =
-            combine(total, fold_runs(path, row, first, (left + GROUP * RUN - 1) / (GROUP * RUN)));
+        total = fold_runs(path, row, first, (left + GROUP * RUN - 1) / (GROUP * RUN), total);
     }
     if (ITEM == 0 && end_of_runs < end) {
         value_t values[RUN];

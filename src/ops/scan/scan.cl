@@ -5,17 +5,46 @@ typedef struct __attribute__((aligned(16))) {
     out_t sums[RUN];
 } held_run;
 
-INLINE held_run scan_run(const total_t *values, total_t before) {
+#if WARP == 1 && RUN == 16 && !COMPLEX
+
+/* A vector is scanned in four shifts. `*sum` moves on to the next step. */
+INLINE held_run scan_run(const total_t *values, total_t *sum) {
+    typedef PASTE(total_t, 16) totals;
+    totals own = (totals)(values[0], values[1], values[2], values[3], values[4], values[5],
+                          values[6], values[7], values[8], values[9], values[10], values[11],
+                          values[12], values[13], values[14], values[15]);
+    totals none = 0;
+    union {
+        PASTE(out_t, 16) all;
+        held_run run;
+    } sums;
+
+    own += (totals)(none.s0, own.s012, none.s0, own.s456, none.s0, own.s89a, none.s0, own.scde);
+    own += (totals)(none.s01, own.s01, none.s01, own.s45, none.s01, own.s89, none.s01, own.scd);
+    own += (totals)(none.s0123, own.s3333, none.s0123, own.sbbbb);
+    own += (totals)(none.lo, own.s77777777);
+    sums.all = PASTE(convert_, PASTE(out_t, 16))(
+        *sum + (EXCLUSIVE ? (totals)(none.s0, own.s012, own.s3456, own.s789abcde) : own));
+    *sum += own.sf;
+    return sums.run;
+}
+
+#else
+
+INLINE held_run scan_run(const total_t *values, total_t *sum) {
+    total_t before = scan_step(values, sum);
+    total_t own = 0;
     held_run run;
-    total_t sum = 0;
 
     UNROLLED for (int i = 0; i < RUN; i++) {
-        total_t next = i ? sum + values[i] : values[0];
-        run.sums[i] = before + (EXCLUSIVE ? sum : next);
-        sum = next;
+        total_t next = i ? own + values[i] : values[0];
+        run.sums[i] = before + (EXCLUSIVE ? own : next);
+        own = next;
     }
     return run;
 }
+
+#endif
 
 /* Gives the stretch's total. */
 INLINE total_t hold_stretch(const walk *path, place row, long start, int count,
@@ -26,7 +55,7 @@ INLINE total_t hold_stretch(const walk *path, place row, long start, int count,
         total_t values[BATCH][RUN];
         read_batch(path, row, start, count, first, values);
         UNROLLED for (int i = 0; i < BATCH; i++) {
-            held[(first + i) * GROUP + ITEM] = scan_run(values[i], scan_step(values[i], &sum));
+            held[(first + i) * GROUP + ITEM] = scan_run(values[i], &sum);
         }
     }
     return sum;

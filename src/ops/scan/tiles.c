@@ -4,7 +4,7 @@
 #include "ops/core/lines.h"
 #include "ops/tuning/tuning.h"
 
-enum { GROUP, STEPS, ROUNDS, CHAIN, TICKETS, AHEAD_KIB };
+enum { GROUP, STEPS, ROUNDS, CHAIN, PAUSE_NS, AHEAD_KIB };
 
 const fy_op_family fy_scan_family = {
     "scan",
@@ -13,7 +13,7 @@ const fy_op_family fy_scan_family = {
         [STEPS] = {"steps", {1, 2, 4, 8, 12, 16, 24, 32}},
         [ROUNDS] = {"rounds", {1, 4, 16, 64, 256, 1024}},
         [CHAIN] = {"chain", {FY_OFF, FY_ON}},
-        [TICKETS] = {"tickets", {FY_OFF, FY_ON}},
+        [PAUSE_NS] = {"pause_ns", {1, 500, 1000, 1500, 2000, 3000, 4000}},
         [AHEAD_KIB] = {"ahead_kib", {1, 1024, 2048, 4096, 8192, 16384}},
     },
     (const fy_preset[]){
@@ -22,10 +22,10 @@ const fy_op_family fy_scan_family = {
            [STEPS] = 2,
            [ROUNDS] = 4,
            [CHAIN] = FY_ON,
-           [TICKETS] = FY_ON,
+           [PAUSE_NS] = 1500,
            [AHEAD_KIB] = 1}}},
-        {"kind cpu", {{[GROUP] = 1, [STEPS] = 1, [ROUNDS] = 1024}}},
-        {"vendor nvidia", {{[STEPS] = 8}}},
+        {"kind cpu", {{[GROUP] = 1, [STEPS] = 8, [ROUNDS] = 256}}},
+        {"vendor nvidia", {{[STEPS] = 12}}},
         {NULL, {{0}}},
     },
 };
@@ -82,7 +82,7 @@ void fy_tiles_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, fy_
                             (tile * fy_type_bytes(walk->tracks.uses->operand.array.type))
                       : 0);
     fy_job_define(job, "LEVELS", CHAIN_LEVELS);
-    fy_job_define(job, "TICKETS", tuning.values[TICKETS] == FY_ON);
+    fy_job_define(job, "PAUSE_NS", tuning.values[PAUSE_NS]);
 }
 
 /* The words of one line's tree. */
@@ -149,6 +149,7 @@ ferry_type fy_scan_total(ferry_type out) {
 
 static void define_scan(fy_job *job, fy_walk *walk, ferry_type total, bool exclusive) {
     fy_job_define(job, "EXCLUSIVE", exclusive);
+    fy_job_define(job, "COMPLEX", fy_type_family(total) == FY_COMPLEX);
     fy_job_type(job, "in", walk->tracks.uses->operand.array.type);
     fy_job_type(job, "total", total);
     fy_walk_define(walk, job, NULL, 0);
@@ -195,6 +196,7 @@ ferry_status fy_scan_lines(fy_op *op, const fy_tracks *tracks, unsigned along, b
     tiling.link = fy_scan_total(tracks->uses[1].operand.array.type);
     fy_walk_plan(&tiling.walk, op->device, tracks, along, true);
     fy_tiles_begin(&job, op, files, &tiling, fy_type_bytes(tiling.link));
+    tiling.walk.streams = job.group == 1;
     define_scan(&job, &tiling.walk, tiling.link, exclusive);
     ferry_status status = fy_tiles_prepare(&job, &tiling, carry);
     if (!status) status = fy_job_run(&job, "scan", lines * tiling.spans);

@@ -10,7 +10,7 @@
  * across spans. */
 
 #define TILE (GROUP * STEPS * RUN)
-#define BATCH (STEPS < 4 ? STEPS : 4)
+#define BATCH (ON_CPU ? 1 : STEPS < 4 ? STEPS : 4)
 #define EACH_BATCH(first) _Pragma("nounroll") for (int first = 0; first < STEPS; first += BATCH)
 #define STEP_OFFSET(step) ((WARP_ID * STEPS + (step)) * (WARP * RUN) + LANE * RUN)
 
@@ -51,12 +51,7 @@ INLINE void read_batch(const walk *path, place row, long start, int count, int f
     }
 }
 
-INLINE total_t weigh_run(const value_t *values) {
-    total_t weights[RUN];
-
-    UNROLLED for (int i = 0; i < RUN; i++) {
-        weights[i] = weigh(values[i]);
-    }
+INLINE total_t add_up(total_t *weights) {
     UNROLLED for (int width = RUN / 2; width; width /= 2) {
         UNROLLED for (int i = 0; i < width; i++) {
             weights[i] += weights[i + width];
@@ -67,7 +62,11 @@ INLINE total_t weigh_run(const value_t *values) {
 
 /* Gives the sum of the stretch up to this lane's run, and moves `*sum` on to the next step. */
 INLINE total_t scan_step(const value_t *values, total_t *sum) {
-    total_t scanned = warp_scan(weigh_run(values));
+    total_t weights[RUN];
+    UNROLLED for (int i = 0; i < RUN; i++) {
+        weights[i] = weigh(values[i]);
+    }
+    total_t scanned = warp_scan(add_up(weights));
     total_t before = WARP > 1 ? *sum + warp_before(scanned) : *sum;
 
     *sum += warp_all(scanned);
@@ -110,6 +109,23 @@ INLINE link_t chained_sum(global ulong *tree, span own, uint spans, link_t total
 #define SPAN_SUM (sums_buffer ? FIRST(link_t, sums)[GROUP_ID] : 0)
 #define LEARN_EARLIER(own, total) 0
 
+/* This work-item's share of a tile's total. */
+INLINE total_t weigh_tile(const walk *path, place row, long start, int count) {
+    total_t weights[RUN];
+
+    UNROLLED for (int i = 0; i < RUN; i++) {
+        weights[i] = 0;
+    }
+    EACH_BATCH(first) {
+        value_t values[BATCH][RUN];
+        read_batch(path, row, start, count, first, values);
+        UNROLLED for (int i = 0; i < BATCH * RUN; i++) {
+            weights[i % RUN] += weigh(values[i / RUN][i % RUN]);
+        }
+    }
+    return add_up(weights);
+}
+
 KERNEL void total_spans(WALK, SPANS) {
     BEGIN_WALK(path);
     BEGIN_SPAN(own);
@@ -118,15 +134,7 @@ KERNEL void total_spans(WALK, SPANS) {
     total_t total = 0;
 
     EACH_TILE(start, own) {
-        total_t within = 0;
-        EACH_BATCH(first) {
-            value_t values[BATCH][RUN];
-            read_batch(path, row, start, COUNT(start, own), first, values);
-            UNROLLED for (int i = 0; i < BATCH; i++) {
-                within += weigh_run(values[i]);
-            }
-        }
-        total += within;
+        total += weigh_tile(path, row, start, COUNT(start, own));
     }
     total = group_reduce(total, room);
     if (ITEM == 0) FIRST(link_t, sums)[GROUP_ID] = total;
