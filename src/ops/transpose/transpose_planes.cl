@@ -12,8 +12,7 @@ typedef struct __attribute__((packed)) {
     element_t bits;
 } element;
 
-INLINE void move_run(global char *restrict out, global const char *restrict in, long plane_stride,
-                     int units) {
+INLINE void move_run(global char *out, global const char *in, long plane_stride, int units) {
     for (long i = 0; i < units * SIDE; i++) {
         UNROLLED for (int plane = 0; plane < PLANES; plane++) {
             long woven = (i * PLANES + plane) * SIZE;
