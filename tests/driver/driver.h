@@ -7,6 +7,7 @@
  *   arg_info=none|source  refuse argument information always, or for programs made from a binary
  *   optimizer=broken      fail builds that lack -cl-opt-disable
  *   memory=BYTES          fail the first use of a buffer that is larger
+ *   shadow=mend           tell Oclgrind that every buffer is set; see shadow.c
  *   group_limit=N         report no larger work-group than this, and refuse to launch one
  *   f64=none              leave out cl_khr_fp64, and fail builds that name `double`
  *

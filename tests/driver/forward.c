@@ -70,6 +70,7 @@ static void start(void) {
     free(settings);
     disguise_start(&forward);
     limits_start(&forward);
+    shadow_start(&forward);
 }
 
 /* The error that this call is to fail with, or 0. */

@@ -13,4 +13,7 @@ fy_phrase disguise_setting(const char *key);
 /* Lays the settings `group_limit` and `f64` over the functions in `table`. */
 void limits_start(fy_table *table);
 
+/* Likewise for the setting `shadow`. */
+void shadow_start(fy_table *table);
+
 #endif

@@ -33,6 +33,7 @@ void start_op_tests(int argc, char **argv) {
 
     bool real_gpu = !on_cpu() && !flags.discrete;
     simulated = !strcmp(ferry_queue_device(q)->platform, "Oclgrind");
+    if (simulated) driver_set("shadow", "mend");
     effort = choose_effort(real_gpu);
     large = real_gpu && !flags.group_limit && getenv("FERRY_TEST_LARGE");
     describe_failure = describe_trial;
