@@ -174,21 +174,6 @@ INLINE void read_run(const walk *path, place row, long inner, long count, value_
     else read_few(path, row, inner, clamp(count, 0L, (long)RUN), filler, values);
 }
 
-/* A whole work-group asks for `count` elements of the packed inputs to be brought to the cache. */
-INLINE void prefetch_inputs(const walk *path, place row, long inner, int count) {
-#if PTX && INNER_AXES == 1
-    place at = seek(path, row, inner);
-#define FETCH(track, stored, coding, unit, spacing)                                                \
-    if (STRIDE(track) == sizeof(stored)) {                                                         \
-        for (int i = ITEM * 128; i < count * (int)sizeof(stored); i += GROUP * 128)                \
-            __asm__ volatile(                                                                      \
-                "prefetch.global.L2 [%0];" ::"l"(path->buffers[track] + at.offsets[track] + i));   \
-    }
-    EACH_INPUT(FETCH)
-#undef FETCH
-#endif
-}
-
 #if HAS_OUTPUT
 
 INLINE void write_one(const walk *path, place at, out_t value) {

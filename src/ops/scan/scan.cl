@@ -98,7 +98,6 @@ KERNEL void scan(WALK, SPANS) {
     EACH_TILE(start, own) {
         total_t total;
 
-        fetch_ahead(path, row, start, length);
         total_t before =
             scan_warps(hold_stretch(path, row, start, COUNT(start, own), held), room, &total);
         earlier += LEARN_EARLIER(own, total);

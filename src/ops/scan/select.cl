@@ -49,7 +49,6 @@ KERNEL void select_kept(WALK, SPANS, ARRAY(out), long stride, long capacity) {
     EACH_TILE(start, own) {
         uint total;
 
-        fetch_ahead(path, row, start, length);
         uint kept = pack_stretch(path, row, start, COUNT(start, own), packed[WARP_ID]);
         uint before = scan_warps(kept, room, &total);
         earlier += LEARN_EARLIER(own, total);

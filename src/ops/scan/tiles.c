@@ -4,7 +4,7 @@
 #include "ops/core/lines.h"
 #include "ops/tuning/tuning.h"
 
-enum { GROUP, STEPS, ROUNDS, CHAIN, PAUSE_NS, AHEAD_KIB };
+enum { GROUP, STEPS, ROUNDS, CHAIN, PAUSE_NS };
 
 const fy_op_family fy_scan_family = {
     "scan",
@@ -14,18 +14,12 @@ const fy_op_family fy_scan_family = {
         [ROUNDS] = {"rounds", {1, 4, 16, 64, 256, 1024}},
         [CHAIN] = {"chain", {FY_OFF, FY_ON}},
         [PAUSE_NS] = {"pause_ns", {1, 500, 1000, 1500, 2000, 3000, 4000}},
-        [AHEAD_KIB] = {"ahead_kib", {1, 1024, 2048, 4096, 8192, 16384}},
     },
     (const fy_preset[]){
         {"default",
-         {{[GROUP] = 256,
-           [STEPS] = 2,
-           [ROUNDS] = 4,
-           [CHAIN] = FY_ON,
-           [PAUSE_NS] = 1500,
-           [AHEAD_KIB] = 1}}},
+         {{[GROUP] = 256, [STEPS] = 2, [ROUNDS] = 4, [CHAIN] = FY_ON, [PAUSE_NS] = 2000}}},
         {"kind cpu", {{[GROUP] = 1, [STEPS] = 8, [ROUNDS] = 256}}},
-        {"vendor nvidia", {{[STEPS] = 12}}},
+        {"vendor nvidia", {{[STEPS] = 8}}},
         {NULL, {{0}}},
     },
 };
@@ -76,11 +70,6 @@ void fy_tiles_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, fy_
     fy_job_begin(job, op, files, group);
     fy_job_define(job, "STEPS", steps);
     fy_job_define(job, "CHAINED", tiling->chained);
-    fy_job_define(job, "AHEAD",
-                  tiling->chained
-                      ? tuning.values[AHEAD_KIB] * FY_KIB /
-                            (tile * fy_type_bytes(walk->tracks.uses->operand.array.type))
-                      : 0);
     fy_job_define(job, "LEVELS", CHAIN_LEVELS);
     fy_job_define(job, "PAUSE_NS", tuning.values[PAUSE_NS]);
 }

@@ -75,12 +75,6 @@ INLINE total_t scan_step(const value_t *values, total_t *sum) {
 
 #define COUNT(from, own) (int)min(own.end - (from), (long)TILE)
 
-/* Asks for a tile that a group will start on soon. Its loads are then short, and of even length. */
-INLINE void fetch_ahead(const walk *path, place row, long start, long length) {
-    if (AHEAD && start + (AHEAD + 1L) * TILE <= length)
-        prefetch_inputs(path, row, start + (long)AHEAD * TILE, TILE);
-}
-
 #if CHAINED
 
 #define BEGIN_SPAN(own)                                                                            \

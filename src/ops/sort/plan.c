@@ -16,7 +16,7 @@ enum { GROUP, KEYS, CHAIN, VOTES, WINDOW, AHEAD, COPIES, SPANS, LINE };
 static const fy_preset presets[] = {
     {"default", {{256, 12, FY_ON, 5, 8, 1, 8, 8, 128}}},
     {"kind cpu", {{[GROUP] = 1, [SPANS] = 2}}},
-    {"vendor nvidia", {{[GROUP] = 384, [KEYS] = 24, [AHEAD] = 129, [COPIES] = 32}}},
+    {"vendor nvidia", {{[KEYS] = 40, [VOTES] = 3, [AHEAD] = 129, [COPIES] = 32}}},
     {NULL, {{0}}},
 };
 

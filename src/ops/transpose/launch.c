@@ -10,7 +10,7 @@ enum { GROUP, TILE_KIB, WIDTH_PERCENT, BAND };
 static const fy_preset presets[] = {
     {"default", {{256, 16, 100, 16}}},
     {"kind cpu", {{[TILE_KIB] = 64, [WIDTH_PERCENT] = 400}}},
-    {"vendor nvidia", {{[BAND] = 256}}},
+    {"vendor nvidia", {{[TILE_KIB] = 32, [BAND] = 256}}},
     {NULL, {{0}}},
 };
 
