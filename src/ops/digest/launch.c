@@ -51,8 +51,11 @@ static void define_program(fy_job *job, const algorithm *chosen, const int32_t *
     fy_job_define(job, "STATE_WORDS", chosen->state_words);
     fy_job_define(job, "HIGH_BYTE_FIRST", chosen->high_byte_first);
     fy_job_define(job, "LANES", knobs[LANES]);
-    fy_job_define(job, "UNROLL_ALL", knobs[UNROLL_ALL] == FY_ON && chosen->file == &fy_sha2_cl);
-    fy_job_define(job, "MULTIPLIER_ADDS", knobs[MULTIPLIER_ADDS] == FY_ON && job->op->device->ptx);
+
+    /* A GPU's compiler splits vectors up, and takes minutes over all the rounds of many lanes. */
+    bool is_short = knobs[LANES] == 1 || fy_is_host(job->op->device);
+    fy_job_define(job, "UNROLL_ALL", is_short && knobs[UNROLL_ALL] == FY_ON && chosen->file == &fy_sha2_cl);
+    fy_job_define(job, "MULTIPLIER_ADDS", is_short && knobs[MULTIPLIER_ADDS] == FY_ON && job->op->device->ptx);
 }
 
 /* The arguments that MESSAGE_PARAMETERS declares. */
