@@ -56,6 +56,20 @@ def test_stream_smooths_a_pipe(count):
     assert np.array_equal(np.frombuffer(done.stdout, np.int16), means)
 
 
+def test_ops_count_points_in_rings():
+    ferry = BUILD / "bin" / "ferry"
+    run(ferry, "random", "uniform", "--shape", f"2x{2**20}", "--seed", 2024, "-o", "points.npy")
+    radii = np.hypot(*np.load("points.npy").astype(np.float64))
+    rings = np.histogram(radii, 4, (0, 1))[0]
+
+    pi, *found = map(float, re.findall(r"\d[\d.e-]*", run(example("ops")).stdout.decode()))
+    # Rounding in f32 can move only a point this near to an edge.
+    doubtful = np.sum(np.abs(radii * 4 - np.rint(radii * 4)) < 2e-6)
+    assert np.abs(found[:4] - rings).max() <= doubtful
+    assert found[4:] == pytest.approx(np.sort(radii)[:2], rel=1e-5)
+    assert pi == pytest.approx(np.pi, abs=5 * 1.65 / 2**10)
+
+
 def test_stream_reports_failures():
     assert run(example("stream"), input=bytes(7), status=1).stderr
     with open("/dev/full", "wb") as full:
