@@ -133,7 +133,7 @@ CASE(any_set_of_axes_with_or_without_ones_in_their_place) {
 
 CASE(a_negative_axis_counts_from_the_end) {
     int32_t x[] = {1, 2, 3, 4, 5, 6};
-    int64_t sums[2];
+    int64_t sums[2] = {0};
 
     OK(ferry_sum(q, FERRY_OUT(sums, 2), FERRY_IN(x, 2, 3),
                  &FERRY_INIT(ferry_reduce_options, .axes = FERRY_AXIS(-1))));
