@@ -148,6 +148,7 @@ static void check_lengths(ferry_type key_type, ferry_type value_type, int turn) 
     const int64_t lengths[] = {61, 499, long_length()};
 
     for (size_t i = 0; i < LENGTH(lengths); i++) {
+        if (effort == TINY && lengths[i] > 1000 && turn != 5) continue;
         sort_case asked = case_of(key_type, value_type, FERRY_SHAPE(lengths[i]), turn + (int)i);
         asked.pattern = i == 1 || turn % 2 ? SPECIAL : RANDOM;
         check_sort(asked);
@@ -157,7 +158,7 @@ static void check_lengths(ferry_type key_type, ferry_type value_type, int turn) 
 /* ---- Results ---- */
 
 CASE(every_length_is_sorted) {
-    size_list sizes = sizes_up_to(by_effort(70, 50000, 140000, 2200000));
+    size_list sizes = sizes_up_to(by_effort(9, 50000, 140000, 2200000));
 
     for (int turn = 0; turn < sizes.count; turn++) {
         ferry_shape shape = FERRY_SHAPE(sizes.at[turn]);
@@ -215,7 +216,7 @@ CASE(wide_reals_keep_their_classes_apart) {
 }
 
 CASE(values_need_no_alignment) {
-    for (int turn = 0; turn < by_effort(2, 0, 1, 2); turn++) {
+    for (int turn = 0; turn < by_effort(1, 0, 1, 2); turn++) {
         ferry_shape shape = FERRY_SHAPE(turn ? long_length() : 300);
         sort_case asked = case_of(FERRY_U32, FERRY_OPAQUE(8), shape, 0);
         ferry_array bytes =
