@@ -55,6 +55,16 @@ def test_mistakes():
     ferry("bench", "--sizes", "big", status=2, says=["big"])
     ferry("bench", "sum_f32", "--size", "5", status=2, says=["--size", "64K"])
     ferry("bench", "sum_f32", "--place", "moon", status=2, says=["moon"])
+    ferry("bench", "sum_f32", "--sizes", "1M", status=2, says=["ops take --size"])
+    ferry("bench", "upload", "--size", "1M", status=2, says=["transfers take --sizes"])
+    ferry("bench", "upload", "--place", "host", status=2, says=["only for ops"])
+
+
+def test_json_keeps_the_cases_that_ran_when_one_fails():
+    env = steered("0.kind=gpu", FERRY_DEVICE=0, FERRY_MEMORY_LIMIT="10M")
+    words = ["map", "fill", "--size", "4M", "--place", "device"]
+    report = ferry_json("bench", *words, env=env, status=1, says=["map_saxpy_f32, device"])
+    assert [row["case"] for row in report["results"]] == ["copy", "fill_f32"]
 
 
 def test_every_op_reports_in_both_places():

@@ -20,7 +20,10 @@ elif any("histogram" in word for word in sys.argv):
     sys.exit("no bins")
 else:
     rows = [r for r in GIVEN["rows"] if {r["case"], r["case"].split("_")[0]} & set(sys.argv)]
-    print(json.dumps({"results": rows}))
+    print(json.dumps({"results": [row for row in rows if row["seconds"]]}))
+    print(*sys.argv[1:], file=open("runs", "a"))
+    failed = [f"ferry: {row['case']}, device: wrong" for row in rows if not row["seconds"]]
+    sys.exit("\\n".join(failed) or 0)
 """
 
 # A time of "die" ends the process, and other text is an error.
@@ -95,6 +98,16 @@ def test_wins_losses_and_targets():
     assert "| `sha256` | OpenSSL | not measured | 20.0x | 50.0x |" in text
     assert "cuRAND is absent: it is not built" in text
     assert "Ferry's histogram failed: no bins" in text
+
+
+def test_the_cases_that_ran_are_kept_when_others_fail():
+    ferry_gives(own("scan_u32", 1e-3), own("scan_f32", None), own("sort_u32", None))
+    text = measure("scan", "sort")
+
+    assert "| `scan_u32` | 2^10 | 1.00 | 50% |" in text
+    assert "Ferry reported: scan_f32, device: wrong" in text
+    assert "Ferry reported: sort_u32, device: wrong" in text
+    assert len(Path("runs").read_text().splitlines()) == 1
 
 
 def test_host_to_host():

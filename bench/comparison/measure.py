@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from .catalog import FAMILIES, FROM_HOST, PEERS, Peer
 from .results import Record, Results
 
 PEER_SECONDS = 300
-SOME_CASES_FAILED = 1  # a peer's exit status when it still reached its last case
+SOME_CASES_FAILED = 1  # a program's exit status when it still reached its last case
 
 
 @dataclass
@@ -62,10 +63,13 @@ def chosen_device(plan: Plan) -> Record:
 
 
 def measure_ferry(plan: Plan, names: list[str], results: Results) -> None:
-    """One process runs them all. If that fails, each gets its own, so that the rest still count."""
+    """One process runs them all. If it dies, each gets its own, so that the rest still count."""
     done = run_ferry(plan, "bench", *names, *(["--size", plan.size] if plan.size else []))
-    if not done.returncode:
+    if done.returncode in (0, SOME_CASES_FAILED) and done.stdout:
         results.ferry += json.loads(done.stdout)["results"]
+        if done.returncode:
+            messages = re.findall(r"^ferry: (.*)", done.stderr, re.MULTILINE) or [complaint(done)]
+            results.notes += [f"Ferry reported: {message}" for message in messages]
     elif len(names) == 1:
         results.notes.append(f"Ferry's {names[0]} failed: {complaint(done)}")
     else:

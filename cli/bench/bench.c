@@ -70,6 +70,16 @@ static cli_result choose_benchmarks(char **names, int count, bool chosen[]) {
     return CLI_OK;
 }
 
+static cli_result check_options(const bench *session, const bool chosen[], const op_request *ops) {
+    bool has_transfers = memchr(chosen, true, OPS);
+
+    if (session->size_count && !has_transfers)
+        return cli_misuse("--sizes is for transfers; ops take --size");
+    if (ops->size && !chosen[OPS]) return cli_misuse("--size is for ops; transfers take --sizes");
+    if (ops->place && !chosen[OPS]) return cli_misuse("--place is only for ops");
+    return CLI_OK;
+}
+
 static cli_result run_chosen(bench *session, const bool chosen[], const op_request *ops) {
     const ferry_device *device = &session->device->about;
     cJSON *document = cli.json ? cJSON_CreateObject() : NULL;
@@ -91,9 +101,9 @@ static cli_result run_chosen(bench *session, const bool chosen[], const op_reque
         result = benchmarks[i].run(session);
     }
     if (chosen[OPS] && !result) result = bench_ops(session, ops);
-    if (document && !result) return json_print(document);
-    cJSON_Delete(document);
-    return result;
+
+    cli_result printed = document ? json_print(document) : CLI_OK;
+    return result ? result : printed;
 }
 
 static cli_result run(int argc, char **argv) {
@@ -116,6 +126,7 @@ static cli_result run(int argc, char **argv) {
     ops.names = argv + optind;
     ops.name_count = argc - optind;
     if (!result) result = choose_benchmarks(ops.names, ops.name_count, chosen);
+    if (!result) result = check_options(&session, chosen, &ops);
     if (!result) result = cli_open(&session.queue);
     if (result) return result;
 

@@ -116,7 +116,7 @@ static cli_result run_copies(table *rows) {
 cli_result bench_ops(bench *session, const op_request *request) {
     table rows = {session, request, {.queue = session->queue}, 0};
 
-    if (ferry_tuning_reload()) cli_say("%s", ferry_last_error());
+    if (ferry_tuning_reload()) cli_say("warning: %s", ferry_last_error());
     if (!session->results) print_heading();
 
     cli_result result = run_copies(&rows);
