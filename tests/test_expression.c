@@ -306,7 +306,7 @@ CASE(the_grammar_is_that_of_c) {
         {"as_int(1.0)", 0x3f800000}, {"as_uint(y)", 4294967291}, {"h + i - h == row", 1},
         {"bitselect(x, y, 6)", 11}, {"mad_sat(u, 2, 1)", 255}, {"mad_hi(u, u, 1)", 157},
         {"ilogb(9.0f)", 3}, {"ilogb(0.0f)", INT_MIN}, {"isnan(x) + isfinite(x) + signbit(y)", 2},
-        {"x /* a ) comment */ + // another;\n y // and the last\n", 8}};
+        {"x /* a ) comment */ + // another;\n y\n// and the last\n", 8}};
     /* clang-format on */
 
     expect_claims(claims, LENGTH(claims), FERRY_I64, 0,
@@ -322,7 +322,8 @@ CASE(weak_reals_take_the_other_type_in_any_locale) {
     /* clang-format off */
     const claim claims[] = {
         {"x == 0.1", 1}, {"0.3 * x", 0.3f * x}, {"(1 - a) * x", (float)(1 - a) * x},
-        {"1e39 / 1e30 * x", 1e9f * x}, {"u * 0.1", 200 * 0.1f}, {"k * 0.1", 9 * 0.1f},
+        {"1e39 / 1e30 * x", 1e9f * x}, {"u * 0.1", 200 * 0.1f},
+        {"k * 0.1", device_has(FERRY_F64) ? (float)(9 * 0.1) : 9 * 0.1f},
         AS_IN_C(1.5e-3f), AS_IN_C(.5), AS_IN_C(5.), AS_IN_C(0x1.8p-2), AS_IN_C(0x.4P+3f),
         AS_IN_C(1E2), AS_IN_C(FLT_MAX), AS_IN_C(-INFINITY), AS_IN_C(1 / 2), AS_IN_C(1 / 2.),
         {"M_PI", (float)M_PI}, {"M_SQRT1_2_F", (float)M_SQRT1_2}, {"signbit(-0.0)", 1},

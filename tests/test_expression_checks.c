@@ -37,7 +37,8 @@ CASE(types_follow_the_manual) {
         {"f32 * i32", "f64"}, {"i64 * 0.5", "f64"}, {"f32 * (f64 > 0 ? 1 : -1)", "f32"},
         {"floor(i64)", "i64"}, {"pow(i32, 2)", "f64"}, {"ldexp(f32, i64)", "f32"},
         {"native_sin(f64)", "f32"}, {"float z = f64", "f32"}, {"f32 = i8; f32", "i8"},
-        {"f32 // the rest is a comment", "f32"}, {"i32 // n is not used", "i32"}};
+        {"f32; // the rest is a comment", "f32"}, {"i32\n// n", "i32"}, {"~u8", "i32"},
+        {"(0 < f32) < 1", "u8"}};
     /* clang-format on */
     ferry_type type = 0;
 
@@ -79,6 +80,13 @@ CASE(mistakes_are_shown_in_the_text) {
     REFUSED("popcount(f32)", "takes integers");
     REFUSED("ldexp(f32, 0.5)", "must be an integer");
     REFUSED("i32 // 2", "does not divide");
+    REFUSED("t = 2; i32 // t", "does not divide");
+    REFUSED("i32 // max(u8, 1)", "does not divide");
+    REFUSED("0 < f32 <= 1", "chained", "column 9");
+    REFUSED("i8 == u8 == 0", "chained");
+    REFUSED("~isnan(f32)", "use `!`");
+    REFUSED("m = (f32 > 0) & (f32 < 1); ~m", "use `!`");
+    REFUSED("where(u8, 1, 2)", "use `condition ? x : y`");
     REFUSED("(i32 // n) + 1", "does not divide");
     REFUSED("f32[i]", "one element", "column 4");
     REFUSED("2 * (a + (n)", "never closed", "column 5");

@@ -152,6 +152,8 @@ static fy_node *apply_to_integers(fy_tree *tree, const application *call) {
         all_small &= call->operands[i]->is_small;
         none_negative &= call->operands[i]->never_negative;
     }
+    node->is_truth |= fy_has_word("& | ^", rule->name) && call->operands[0]->is_truth &&
+                      call->operands[1]->is_truth;
     node->is_small |= all_small;
     node->never_negative |= none_negative;
     return node;
@@ -168,6 +170,8 @@ fy_node *fy_apply(fy_tree *tree, const fy_rule *rule, fy_node *const *operands, 
     bool has_real = false;
 
     if (tree->status) return operands[0];
+    if (!strcmp(rule->name, "~") && operands[0]->is_truth)
+        return fy_mistake(tree, place, "`~` of a condition is -1 or -2, so always true; use `!`");
     for (int i = 0; i < rule->count; i++) {
         bool is_apart = i == call.shared;
         bool is_condition = rule->traits & (is_apart ? FY_RULE_CHOOSES : FY_RULE_JOINS);

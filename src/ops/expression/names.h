@@ -35,6 +35,9 @@ typedef struct fy_rule {
 const fy_rule *fy_operator_named(fy_word symbol, int count);
 const fy_rule *fy_function_named(fy_word name);
 
+/* What to write for a function that NumPy names differently; else NULL. */
+const char *fy_function_like_numpys(fy_word name);
+
 /* A new node, or NULL. The position counts as an input. */
 fy_node *fy_input_named(fy_tree *tree, fy_word name);
 fy_node *fy_constant_named(fy_tree *tree, fy_word name);

@@ -108,6 +108,13 @@ static fy_node *unknown_name(parser *p, fy_word name) {
     return node;
 }
 
+static fy_node *unknown_function(parser *p, fy_word name) {
+    const char *twin = fy_function_like_numpys(name);
+
+    return fy_mistake(p->tree, name.at, "unknown function `%.*s`%s%s", name.size, name.at,
+                      twin ? "; use " : "", twin ? twin : "");
+}
+
 static fy_node *variable(parser *p, fy_word name) {
     for (int i = p->temporary_count - 1; i >= 0; i--) {
         fy_word bound = p->temporaries[i].name;
@@ -137,8 +144,7 @@ static fy_node *call(parser *p, fy_word name) {
     fy_node *arguments[FY_MOST_OPERANDS] = {0};
     int count = 0;
 
-    if (!rule && !fy_conversion_named(name, &conversion))
-        return fy_mistake(p->tree, name.at, "unknown function `%.*s`", name.size, name.at);
+    if (!rule && !fy_conversion_named(name, &conversion)) return unknown_function(p, name);
 
     const char *opening = advance(p).word.at;
     for (bool more = !sees(p, ")"); more; more = accept(p, ",")) {
@@ -211,7 +217,12 @@ static fy_node *binary(parser *p, int above) {
     for (int level = precedence(p->next); level > above; level = precedence(p->next)) {
         fy_word symbol = advance(p).word;
         fy_node *pair[] = {left, binary(p, level)};
-        left = fy_apply(p->tree, fy_operator_named(symbol, 2), pair, symbol.at);
+        const fy_rule *rule = fy_operator_named(symbol, 2);
+
+        left = fy_apply(p->tree, rule, pair, symbol.at);
+        if ((rule->traits & FY_RULE_COMPARES) && precedence(p->next) == level)
+            return fy_mistake(p->tree, p->next.word.at,
+                              "comparisons cannot be chained; write a < b && b < c");
     }
     return left;
 }

@@ -110,3 +110,21 @@ const fy_rule *fy_function_named(fy_word name) {
     }
     return NULL;
 }
+
+const char *fy_function_like_numpys(fy_word name) {
+    static const char *const twins[][2] = {{"where", "`condition ? x : y`"},
+                                           {"clip", "`clamp`"},
+                                           {"minimum", "`min`"},
+                                           {"maximum", "`max`"},
+                                           {"power", "`pow`"},
+                                           {"absolute", "`abs`"},
+                                           {"arcsin", "`asin`"},
+                                           {"arccos", "`acos`"},
+                                           {"arctan", "`atan`"},
+                                           {"arctan2", "`atan2`"}};
+
+    for (size_t i = 0; i < COUNT(twins); i++) {
+        if (fy_word_is(name, twins[i][0])) return twins[i][1];
+    }
+    return NULL;
+}

@@ -21,25 +21,10 @@ static const char *skip_space(fy_tree *tree, const char *at) {
     }
 }
 
-static bool is_input(const fy_scope *scope, fy_word name) {
-    for (int i = 0; name.size && i < scope->count; i++) {
-        if (fy_word_is(name, scope->variables[i].name)) return true;
-    }
-    return false;
-}
-
-/* Python's `x // 2` would pass for a comment, and silently be `x`. Prose after a value is one. */
+/* Python's `x // 2` would pass for a comment, and silently be `x`. */
 static bool is_floor_division(const fy_tree *tree, const char *at) {
     if (at == tree->text || !(fy_is_word(at[-1]) || at[-1] == ')' || at[-1] == '.')) return false;
-    at += strspn(at, " \t");
-    if (at[0] != '/' || at[1] != '/') return false;
-
-    fy_word divisor = {at + 2 + strspn(at + 2, " \t-("), 0};
-    while (fy_is_word(divisor.at[divisor.size]))
-        divisor.size++;
-    const char *rest = divisor.at + divisor.size;
-    return (fy_is_digit(*divisor.at) || is_input(tree->scope, divisor)) &&
-           !fy_is_word(rest[strspn(rest, " \t")]);
+    return !strncmp(at + strspn(at, " \t"), "//", 2);
 }
 
 static int number_size(const char *at) {

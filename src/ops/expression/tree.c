@@ -20,11 +20,21 @@ static bool has_f64_array(const fy_scope *scope) {
     return false;
 }
 
+/* Whether an array has integers that f32 would round. */
+static bool has_wide_integers(const fy_scope *scope) {
+    for (int i = 0; i < scope->count; i++) {
+        ferry_type type = scope->variables[i].type;
+        if (fy_is_integer(type) && fy_type_bytes(type) > 2) return true;
+    }
+    return false;
+}
+
 ferry_status fy_tree_begin(fy_tree *tree, const char *text, const fy_scope *scope,
                            ferry_type result) {
     size_t size = strlen(text);
     bool is_double = result == FERRY_F64 || has_f64_array(scope);
-    bool is_single = !is_double && fy_type_family(result) == FY_FLOAT;
+    bool is_single = !is_double && fy_type_family(result) == FY_FLOAT &&
+                     !(scope->has_f64 && has_wide_integers(scope));
 
     *tree = (fy_tree){.text = text,
                       .scope = scope,
