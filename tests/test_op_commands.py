@@ -57,6 +57,23 @@ def test_map_takes_a_shape_a_type_and_a_leading_minus():
     expect(found, np.int16(np.arange(6).reshape(2, 3) * 1.5))
 
 
+@pytest.mark.parametrize("words", [["(float)(t - 1.7e9)"], ["t - 1.7e9", "--type", "f32"]])
+def test_map_keeps_an_integers_digits_until_the_end(words):
+    times = file_of(1_700_000_000 + np.arange(5))
+    expect(saved("map", *words, f"t={times}"), np.arange(5, dtype=np.float32))
+
+
+def test_a_bool_mask_is_negated_with_an_exclamation_mark():
+    mask = "m=" + file_of(X > 0)
+    expect(saved("select", "!m", "x.npy", mask), X[X <= 0])
+    ferry("select", "~m", "x.npy", mask, "-o", "out.npy", status=1, says=["`m` is bool", "`!`"])
+    expect(saved("map", "~m", "m=k.npy"), ~K)
+
+
+def test_histogram_says_when_its_bins_have_no_width():
+    ferry("histogram", file_of([1e20]), "-o", "out.npy", status=1, says=["no width", "--range"])
+
+
 def test_map_goes_through_pipes():
     done = ferry("map", "x", "x=-", "-o", "-", input=Path("x.npy").read_bytes())
     expect(np.load(io.BytesIO(done.stdout)), X)
@@ -206,6 +223,8 @@ def test_a_damaged_tuning_file_is_reported_and_passed_over():
     ("status", "line", "message"),
     [
         (1, "map x+b x=x.npy -o out.npy", "x+b\n      ^ column 3"),
+        (1, "map x+b x=x.npy -o out.npy", "ferry: unknown name `b`"),
+        (1, "select 0<x<1 x.npy -o out.npy", "chained"),
         (1, "map x+k x=x.npy k=k.npy -o out.npy", "cannot be broadcast"),
         (1, "map x x=none.npy -o out.npy", "cannot read none.npy"),
         (1, "map y=x x=x.npy -o out.npy -o y=none/y.npy", "cannot write none/y.npy"),
@@ -231,6 +250,7 @@ def test_a_damaged_tuning_file_is_reported_and_passed_over():
         (1, "transpose k.npy --axes 1,0 -o out.npy", "3 axes"),
         (2, "histogram x.npy --bins 0 -o out.npy", "--bins"),
         (2, "histogram x.npy --range 2,1 -o out.npy", "lower end first"),
+        (1, "histogram x.npy --range -1e308,1e308 -o out.npy -o edges.npy", "too wide"),
         (2, "random bits --shape 4 --seed -1 -o out.npy", "--seed"),
         (1, "random normal --shape 4 --seed 1 --type u8 -o out.npy", "u8"),
         (2, "digest md5 x.npy", "--lines"),

@@ -158,6 +158,7 @@ cli_result npy_describe(const input *file, npy_layout *layout) {
         .bytes = bytes,
         .transposed = header.fortran_order && bytes && long_axes > 1,
         .swapped = header.descr[0] == (HOST_ORDER == '<' ? '>' : '<'),
+        .is_bool = strstr(header.descr, "b1") != NULL,
     };
     return CLI_OK;
 }

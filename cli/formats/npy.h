@@ -26,6 +26,7 @@ typedef struct npy_layout {
     uint64_t bytes;
     bool transposed; /* it is in Fortran order, and that differs from C order */
     bool swapped;    /* its byte order is not the host's */
+    bool is_bool;    /* read as u8 */
 } npy_layout;
 
 /* Counts the preamble too. 0 for a file that npy_describe() refuses by its preamble alone. */

@@ -53,7 +53,7 @@ static cli_result digest_lines(op_task *task, ferry_digest_kind kind, lines *rea
         ferry_array bytes = FERRY_IN(reader->bytes, reader->offsets[reader->count]);
         ferry_array offsets = FERRY_IN(reader->offsets, reader->count + 1);
 
-        result = cli_check(ferry_digest(task->queue, digests, kind, bytes, offsets, NULL));
+        result = task_check(ferry_digest(task->queue, digests, kind, bytes, offsets, NULL));
         if (!result) result = print_digests(digests.data, reader->count, size);
         progress_update("run", lines_fraction(reader));
         if (!result) result = lines_next(reader);

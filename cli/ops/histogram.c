@@ -41,9 +41,9 @@ static cli_result find_range(ferry_queue *queue, ferry_array in, binning *bins) 
     ferry_array extreme = ferry_wrap(room, in.type, (ferry_shape){0}, NULL, FERRY_READ_WRITE);
 
     if (!ferry_array_elements(in)) return CLI_OK;
-    if (cli_check(ferry_min(queue, extreme, in, NULL))) return CLI_FAILED;
+    if (task_check(ferry_min(queue, extreme, in, NULL))) return CLI_FAILED;
     bins->low = element_value(extreme);
-    if (cli_check(ferry_max(queue, extreme, in, NULL))) return CLI_FAILED;
+    if (task_check(ferry_max(queue, extreme, in, NULL))) return CLI_FAILED;
     bins->high = element_value(extreme);
 
     if (isfinite(bins->low) && isfinite(bins->high)) return CLI_OK;
@@ -51,6 +51,8 @@ static cli_result find_range(ferry_queue *queue, ferry_array in, binning *bins) 
 }
 
 static cli_result make_edges(op_task *task, binning bins) {
+    if (isinf(bins.high - bins.low)) return cli_fail("the range is too wide to work out its edges");
+
     cli_result result =
         task_allocate(task, FERRY_F64, FERRY_SHAPE(bins.count + 1), &task->results[1]);
     if (result) return result;
@@ -80,8 +82,11 @@ static cli_result count_in_range(op_task *task, ferry_array in, binning *bins) {
     if (bins->low == bins->high) {
         bins->low -= 0.5;
         bins->high += 0.5;
+        if (bins->low == bins->high)
+            return cli_fail("the bins have no width at %g; give their ends with --range",
+                            bins->low);
     }
-    return cli_check(
+    return task_check(
         ferry_histogram_range(task->queue, task->results[0], in, bins->low, bins->high, NULL));
 }
 
@@ -102,7 +107,7 @@ static cli_result work(op_task *task) {
     if (!result) result = task_start(task);
     if (result) return result;
 
-    result = by_value ? cli_check(ferry_histogram(task->queue, task->results[0], in, NULL))
+    result = by_value ? task_check(ferry_histogram(task->queue, task->results[0], in, NULL))
                       : count_in_range(task, in, &bins);
     return result || task->output_count < 2 ? result : make_edges(task, bins);
 }

@@ -60,13 +60,13 @@ static cli_result plan_output(op_task *task, int index, const char *name, const 
                           "only a file",
                           name, name);
     *text = memcpy(cli_allocate(size + 1, 1), whole, size);
-    if (!type && cli_check(ferry_expression_describe(*text, named->inputs, &type, NULL)))
+    if (!type && task_check(ferry_expression_describe(*text, named->inputs, &type, NULL)))
         return CLI_FAILED;
     return task_allocate(task, type, shape, &task->results[index]);
 }
 
 static cli_result find_shape(const op_words *words, const named_values *named, ferry_shape *shape) {
-    if (cli_check(ferry_expression_describe(words->operands[0], named->inputs, NULL, shape)))
+    if (task_check(ferry_expression_describe(words->operands[0], named->inputs, NULL, shape)))
         return CLI_FAILED;
     if (words->options[OPTION_SHAPE]) *shape = words->shape;
     else if (!named->has_array) return cli_misuse("no input is an array, so give --shape");
@@ -89,7 +89,7 @@ static cli_result work(op_task *task) {
 
     if (!result) result = task_start(task);
     for (int i = 0; i < count && !result; i++)
-        result = cli_check(ferry_map(task->queue, task->results[i], texts[i], named.inputs, NULL));
+        result = task_check(ferry_map(task->queue, task->results[i], texts[i], named.inputs, NULL));
     for (int i = 0; i < count; i++)
         free(texts[i]);
     return result;

@@ -22,6 +22,31 @@ static bool read_number(const char *text, ferry_arg *number) {
     return true;
 }
 
+/* Whether `~` comes before the name, with only brackets and space between them. */
+static bool is_inverted(const char *expression, const char *name, size_t size) {
+    for (const char *at = strchr(expression, '~'); at; at = strchr(at, '~')) {
+        at += 1 + strspn(at + 1, "( \t\r\n");
+        if (name_size(at) == size && !strncmp(at, name, size)) return true;
+    }
+    return false;
+}
+
+/* A bool file is read as u8, so NumPy's `~mask` would hold everywhere. */
+static cli_result check_inversion(const op_task *task, const char *name, size_t size) {
+    npy_layout layout;
+
+    if (!is_inverted(task->words.operands[0], name, size)) return CLI_OK;
+    cli_result result = npy_describe(&task->inputs[task->input_count - 1], &layout);
+    if (result || !layout.is_bool) return result;
+    return cli_fail("`%.*s` is bool, and `~` of that is -1 or -2, so always true; use `!`",
+                    (int)size, name);
+}
+
+cli_result named_read_array(op_task *task, const char *name, const char *path, ferry_array *array) {
+    cli_result result = task_read(task, path, array);
+    return result ? result : check_inversion(task, name, name_size(name));
+}
+
 static cli_result take_pair(op_task *task, const char *pair, named_values *named) {
     size_t size = name_size(pair);
     size_t index = named->inputs.count++;
@@ -42,7 +67,7 @@ static cli_result take_pair(op_task *task, const char *pair, named_values *named
 
     named->has_array = true;
     named->values[index] = ferry_arg_array(&named->arrays[index]);
-    return task_read(task, text, &named->arrays[index]);
+    return named_read_array(task, pair, text, &named->arrays[index]);
 }
 
 cli_result named_read(op_task *task, int first, named_values *named) {

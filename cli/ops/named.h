@@ -18,6 +18,10 @@ typedef struct named_values {
 /* Reads the task's operands from `first` on. A value is a number or a file. */
 cli_result named_read(op_task *task, int first, named_values *named);
 
+/* Reads a file for the expression, which is the task's first operand. `name` may run on into `=`.
+ */
+cli_result named_read_array(op_task *task, const char *name, const char *path, ferry_array *array);
+
 /* How many of the first characters could be those of a name. */
 size_t name_size(const char *text);
 

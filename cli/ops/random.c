@@ -42,7 +42,7 @@ static cli_result work(op_task *task) {
     result = task_allocate(task, words->type ? words->type : usual, words->shape, task->results);
     if (!result) result = task_start(task);
     if (result) return result;
-    return cli_check(
+    return task_check(
         ferry_random(task->queue, task->results[0], distributions[chosen], seed, &options));
 }
 

@@ -21,7 +21,7 @@ static cli_result work(op_task *task) {
 
     result = task_allocate(task, type, shape, &task->results[0]);
     if (!result) result = task_start(task);
-    return result ? result : cli_check(ferry_scan(task->queue, task->results[0], in, &options));
+    return result ? result : task_check(ferry_scan(task->queue, task->results[0], in, &options));
 }
 
 static cli_result run(int argc, char **argv) {

@@ -8,7 +8,7 @@ static cli_result work(op_task *task) {
     int64_t count = 0;
 
     cli_result result = task_prepare(task);
-    if (!result) result = task_read(task, task->words.operands[1], &in);
+    if (!result) result = named_read_array(task, "x", task->words.operands[1], &in);
     if (!result) result = named_read(task, 2, &named);
     if (!result)
         result = task_allocate(task, in.type, FERRY_SHAPE(ferry_array_elements(in)), &room);
@@ -18,7 +18,7 @@ static cli_result work(op_task *task) {
     ferry_status status = ferry_select(task->queue, room, FERRY_OUT(&count, 1), in,
                                        task->words.operands[0], named.inputs, NULL);
     task->results[0] = ferry_view_slice(room, 0, 0, count);
-    return cli_check(status);
+    return task_check(status);
 }
 
 static cli_result run(int argc, char **argv) {

@@ -15,7 +15,7 @@ static cli_result check_words(const op_words *words) {
 
 static cli_result sort_keys(op_task *task, ferry_array keys, const ferry_sort_options *options) {
     cli_result result = task_start(task);
-    return result ? result : cli_check(ferry_sort(task->queue, task->results[0], keys, options));
+    return result ? result : task_check(ferry_sort(task->queue, task->results[0], keys, options));
 }
 
 static cli_result sort_pairs(op_task *task, ferry_array keys, const ferry_sort_options *options) {
@@ -26,7 +26,7 @@ static cli_result sort_pairs(op_task *task, ferry_array keys, const ferry_sort_o
     if (!result) result = task_allocate(task, values.type, ferry_array_shape(keys), &out[1]);
     if (!result) result = task_start(task);
     if (result) return result;
-    return cli_check(ferry_sort_pairs(task->queue, out[0], out[1], keys, values, options));
+    return task_check(ferry_sort_pairs(task->queue, out[0], out[1], keys, values, options));
 }
 
 static cli_result sort_indices(op_task *task, ferry_array keys, const ferry_sort_options *options) {
@@ -43,7 +43,7 @@ static cli_result sort_indices(op_task *task, ferry_array keys, const ferry_sort
         for (int64_t i = 0; i < length; i++)
             row[i] = i;
     }
-    return cli_check(ferry_sort_pairs(task->queue, sorted, *indices, keys, *indices, options));
+    return task_check(ferry_sort_pairs(task->queue, sorted, *indices, keys, *indices, options));
 }
 
 static cli_result work(op_task *task) {

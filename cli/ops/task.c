@@ -41,6 +41,15 @@ cli_result task_allocate(op_task *task, ferry_type type, ferry_shape shape, ferr
     return CLI_OK;
 }
 
+cli_result task_check(ferry_status status) {
+    if (!status) return CLI_OK;
+
+    const char *message = ferry_last_error();
+    const char *end = message + strspn(message, "abcdefghijklmnopqrstuvwxyz_");
+    bool is_named = !strncmp(message, "ferry_", 6) && !strncmp(end, ": ", 2);
+    return cli_fail("%s", is_named ? end + 2 : message);
+}
+
 cli_result task_start(op_task *task) {
     cli_result result = cli_open(&task->queue);
     if (result) return result;

@@ -31,6 +31,9 @@ cli_result task_read(op_task *task, const char *path, ferry_array *array);
 /* A host array in C order. */
 cli_result task_allocate(op_task *task, ferry_type type, ferry_shape shape, ferry_array *array);
 
+/* As cli_check(), less the name of the library's function, which the user did not call. */
+cli_result task_check(ferry_status status);
+
 /* Opens the queue and loads the tuning. */
 cli_result task_start(op_task *task);
 

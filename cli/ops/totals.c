@@ -26,7 +26,7 @@ cli_result totals_allocate(op_task *task, ferry_array in, ferry_type type,
 }
 
 cli_result totals_report(op_task *task, ferry_status status) {
-    if (status || task->output_count) return cli_check(status);
+    if (status || task->output_count) return task_check(status);
     cli_stage(NULL);
     element_print(task->results[0]);
     return CLI_OK;

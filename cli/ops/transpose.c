@@ -20,7 +20,7 @@ static cli_result work(op_task *task) {
     result = task_allocate(task, in.type, ferry_array_shape(view), &task->results[0]);
     if (!result) result = task_start(task);
     if (result) return result;
-    return cli_check(ferry_transpose(task->queue, task->results[0], in, &options));
+    return task_check(ferry_transpose(task->queue, task->results[0], in, &options));
 }
 
 static cli_result run(int argc, char **argv) {
