@@ -52,7 +52,11 @@ def test_an_edited_file_takes_effect():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("ferry-tuning 1\n[default]\n", "line 2"), ("ferry-tuning 2\nend\n", "version 2")],
+    [
+        ("ferry-tuning 1\n[default]\n", "line 2"),
+        ("ferry-tuning 1\n[vendor NVIDIA]\nend\n", "capitals"),
+        ("ferry-tuning 2\nend\n", "version 2"),
+    ],
 )
 def test_a_damaged_or_newer_file_is_reported_and_kept(text, cause):
     Path("tuning.txt").write_text(text)
@@ -92,3 +96,10 @@ def test_mistakes():
     ferry("tune", "--size", "8G", status=2, says=["8G"])
     nowhere = {"FERRY_TUNING_FILE": None, "XDG_CONFIG_HOME": None, "HOME": None}
     ferry("tune", env=nowhere, status=1, says=["FERRY_TUNING_FILE"])
+
+
+def test_a_file_that_cannot_be_saved_is_refused_before_the_search():
+    Path("plain").touch()
+    env = {"FERRY_TUNING_FILE": "plain/tuning.txt"}
+    done = ferry("tune", "map", *SMALL, env=env, status=1, says=["cannot write plain/tuning.txt"])
+    assert not done.stdout

@@ -2,10 +2,15 @@
 #include "progress.h"
 #include "tune/bout.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { USUAL_SECONDS = 60 };
 
@@ -86,6 +91,22 @@ static bool is_chosen(const request *wanted, const char *family) {
     return !wanted->name_count;
 }
 
+/* The file is replaced, and missing folders are made, so the nearest that exists decides. */
+static const char *obstacle_to_saving(const char *path) {
+    struct stat about;
+    char room[PATH_MAX];
+
+    if (!stat(path, &about) && !S_ISREG(about.st_mode)) return "it is not a regular file";
+    if (!realpath(path, room)) {
+        if (errno != ENOENT) return strerror(errno);
+        snprintf(room, sizeof room, "%s", path);
+    }
+    for (char *folder = dirname(room); access(folder, W_OK); folder = dirname(folder)) {
+        if (errno != ENOENT || !strcmp(folder, ".")) return strerror(errno);
+    }
+    return NULL;
+}
+
 /* What would stop the saving is better said before the search. */
 static cli_result check_file(const request *wanted, const char *path) {
     if (ferry_tuning_reload()) {
@@ -93,8 +114,13 @@ static cli_result check_file(const request *wanted, const char *path) {
         if (!wanted->dry_run)
             return cli_fail("it is left as it is; mend or remove it, or add --dry-run");
     }
-    if (path || wanted->dry_run) return CLI_OK;
-    return cli_fail("there is no place for a tuning file; set FERRY_TUNING_FILE or HOME");
+    if (wanted->dry_run) return CLI_OK;
+    if (!path)
+        return cli_fail("there is no place for a tuning file; set FERRY_TUNING_FILE or HOME");
+
+    const char *obstacle = obstacle_to_saving(path);
+    if (!obstacle) return CLI_OK;
+    return cli_fail("cannot write %s: %s; set FERRY_TUNING_FILE, or add --dry-run", path, obstacle);
 }
 
 static cli_result tune_family(const request *wanted, bout *round) {

@@ -85,7 +85,15 @@ static bool read_version(fy_tuning_reader *reader, fy_excerpt text) {
 static bool is_scope(fy_excerpt scope) {
     if (fy_excerpt_is(scope, "default")) return true;
     if (fy_excerpt_is(scope, "kind cpu") || fy_excerpt_is(scope, "kind gpu")) return true;
-    return take(&scope, "vendor ") || take(&scope, "architecture ") || take(&scope, "device ");
+    if (take(&scope, "device ")) return true;
+    if (!take(&scope, "vendor ") && !take(&scope, "architecture ")) return false;
+
+    /* Later releases may know more of these, but none that is spelled so. */
+    for (size_t i = 0; i < scope.size; i++) {
+        if (is_blank(scope.start[i]) || (scope.start[i] >= 'A' && scope.start[i] <= 'Z'))
+            return false;
+    }
+    return true;
 }
 
 static bool read_section(fy_tuning_reader *reader, fy_excerpt text) {
@@ -94,8 +102,10 @@ static bool read_section(fy_tuning_reader *reader, fy_excerpt text) {
         reader->scope = trimmed((fy_excerpt){text.start, text.size - 1});
         if (is_scope(reader->scope)) return true;
     }
-    return refuse(reader, "a section is [default], [kind cpu], [kind gpu], [vendor NAME], "
-                          "[architecture NAME] or [device NAME]");
+    return refuse(
+        reader,
+        "a section is [default], [kind cpu], [kind gpu], [vendor NAME], "
+        "[architecture NAME] or [device NAME]; only a device's name has capitals or spaces");
 }
 
 static bool read_value(fy_tuning_reader *reader, fy_excerpt text) {
