@@ -176,8 +176,8 @@ CASE(every_extreme_of_the_knobs_is_right) {
         int64_t length = by_effort(2503, 0, 300007, 5000011);
 
         set_knobs("scan.group = %d\nscan.steps = %d\nscan.rounds = %d\nscan.chain = "
-                  "%d\nscan.tickets = %d",
-                  values[0], values[1], values[2], turn % 4 == 3 ? 1 : 2, 1 + turn % 2);
+                  "%d\nscan.pause_ns = %d",
+                  values[0], values[1], values[2], turn % 4 == 3 ? 1 : 2, turn % 2 ? 1 : 4000);
         try_scan(OF_U32(), FERRY_SHAPE(length), PLAIN_DEVICE, PLAIN_DEVICE);
         if (effort != FULL) continue;
         try_scan(OF_U32(.result = FERRY_U64, .axes = 2), FERRY_SHAPE(5, 100003), PLAIN_DEVICE,

@@ -118,8 +118,8 @@ CASE(every_extreme_of_the_knobs_is_right) {
         int64_t length = by_effort(2503, 0, 300007, 5000011);
 
         set_knobs("scan.group = %d\nscan.steps = %d\nscan.rounds = %d\nscan.chain = "
-                  "%d\nscan.tickets = %d",
-                  values[0], values[1], values[2], turn % 4 == 3 ? 1 : 2, 1 + turn % 2);
+                  "%d\nscan.pause_ns = %d",
+                  values[0], values[1], values[2], turn % 4 == 3 ? 1 : 2, turn % 2 ? 1 : 4000);
         try_size(length, 0, PLAIN_DEVICE);
     }
 }
