@@ -160,6 +160,33 @@ CASE(two_adoptions_of_the_same_bytes_are_known_to_overlap) {
     ferry_kernel_release(k);
 }
 
+CASE(an_adopted_buffer_may_lie_on_host_memory_of_any_alignment) {
+    enum { COUNT = 5 << 20 };
+    ferry_kernel *k = compile("kernel void k(global int16 *x) { x[get_global_id(0)] += 1; }");
+    int *memory = aligned_alloc(128, 4 * COUNT + 128);
+    int *out = malloc((size_t)4 * COUNT);
+
+    for (int skew = 1; skew <= 4; skew += 3) {
+        cl_mem buffer = clCreateBuffer(ferry_cl_context(q), CL_MEM_USE_HOST_PTR, (size_t)4 * COUNT,
+                                       memory + skew, NULL);
+        ferry_array a;
+
+        OK(ferry_cl_adopt_buffer(q, buffer, FERRY_I32, FERRY_SHAPE(COUNT), NULL, 0, &a));
+        OK(ferry_fill(q, a, 7));
+        OK(ferry_map(q, a, "i", FERRY_NO_INPUTS, NULL));
+        OK(ferry_run(q, k, FERRY_RANGE(COUNT / 16), a));
+        read_ints(q, buffer, out, COUNT);
+        for (int i = 0; i < COUNT; i++) {
+            if (out[i] != i + 1) fail_msg("element %d is %d", i, out[i]);
+        }
+        ferry_free(&a);
+        CL(clReleaseMemObject(buffer));
+    }
+    free(out);
+    free(memory);
+    ferry_kernel_release(k);
+}
+
 CASE(an_adopted_image_knows_its_shape) {
     cl_image_format format = {CL_RGBA, CL_UNORM_INT16};
     cl_image_desc size = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 3, .image_height = 2};
@@ -253,6 +280,7 @@ int main(int argc, char **argv) {
         TEST(a_wait_covers_the_programs_own_commands),
         TEST(a_buffer_that_was_handed_out_is_never_reused),
         TEST(two_adoptions_of_the_same_bytes_are_known_to_overlap),
+        TEST(an_adopted_buffer_may_lie_on_host_memory_of_any_alignment),
         TEST(an_adopted_image_knows_its_shape),
         TEST(an_adopted_event_holds_any_queue_and_passes_its_failure_on),
         TEST(what_cannot_be_adopted_is_refused),

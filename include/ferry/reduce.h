@@ -28,8 +28,8 @@ ferry_status ferry_sum(ferry_queue *queue, ferry_array out, ferry_array in,
 ferry_status ferry_dot(ferry_queue *queue, ferry_array out, ferry_array x, ferry_array y,
                        const ferry_reduce_options *options);
 
-/* `out` has the type of `in`. With a NaN among the elements, the result is NaN. Reducing no
- * elements is an error. */
+/* These and the rest take integers and reals. `out` has the type of `in`. With a NaN among the
+ * elements, the result is NaN. Reducing no elements is an error. */
 ferry_status ferry_min(ferry_queue *queue, ferry_array out, ferry_array in,
                        const ferry_reduce_options *options);
 ferry_status ferry_max(ferry_queue *queue, ferry_array out, ferry_array in,
@@ -54,7 +54,8 @@ typedef struct ferry_reduction {
     const char *identity; /* the result for no elements, which `combine` must ignore, as "0" */
 } ferry_reduction;
 
-/* The arrays among the inputs are broadcast against each other. */
+/* The arrays among the inputs are broadcast against each other. In `map`, `i` is the position in C
+ * order over all their axes. */
 ferry_status ferry_reduce(ferry_queue *queue, ferry_array out, ferry_reduction reduction,
                           ferry_inputs inputs, const ferry_reduce_options *options);
 

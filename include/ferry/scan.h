@@ -32,7 +32,8 @@ typedef struct ferry_select_options {
  *     ferry_select(q, out, FERRY_OUT(&count, 1), x, "x > limit", FERRY_INPUTS("limit", 0.5), NULL);
  *
  * The predicate calls the element `x`, unless an input has that name. Arrays among the inputs are
- * broadcast to the shape of `in`. `out` has one axis, and the type of `in`. */
+ * broadcast to the shape of `in`. `out` has one axis, and the type of `in`, which has integers or
+ * reals. */
 ferry_status ferry_select(ferry_queue *queue, ferry_array out, ferry_array count, ferry_array in,
                           const char *predicate, ferry_inputs inputs,
                           const ferry_select_options *options);

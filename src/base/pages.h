@@ -8,6 +8,9 @@
 void *fy_pages_allocate(size_t size);
 void fy_pages_free(void *pages);
 
+/* Asks for huge pages under memory that has yet to be touched. */
+void fy_pages_enlarge(void *memory, size_t size);
+
 /* memcpy for data that this processor will not read soon. It writes past the caches, which saves
  * reading each destination line first. The data is visible to devices when it returns. */
 void fy_stream_copy(void *destination, const void *source, size_t size);

@@ -114,6 +114,7 @@ static fy_quirks quirks_of(const fy_device *device, uint32_t vendor) {
     /* Other drivers run NVIDIA's cards too, without its extensions or its habits. */
     bool nvidia = vendor == VENDOR_NVIDIA && fy_has_word(extensions, "cl_nv_compiler_options");
     bool pocl = !strcmp(device->about.platform, "Portable Computing Language");
+    bool oclgrind = !strcmp(device->about.platform, "Oclgrind");
     return (fy_quirks){
         .waits_spin = !fy_is_host(device),
         .allocates_lazily = !fy_is_host(device),
@@ -122,7 +123,8 @@ static fy_quirks quirks_of(const fy_device *device, uint32_t vendor) {
         .understates_limits = nvidia,
         .narrow_ids = nvidia,
         .fragile_sub_buffers = pocl && strtol(device->about.driver_version, NULL, 10) > 5,
-        .works_in_flush = !strcmp(device->about.platform, "Oclgrind"),
+        .works_in_flush = oclgrind,
+        .fragile_vectors = oclgrind,
         .persistent_memory =
             !fy_is_host(device) && fy_has_word(extensions, "cl_amd_device_memory_flags"),
     };

@@ -48,6 +48,14 @@ static ferry_status adopt(ferry_queue *queue, fy_storage storage, ferry_array ar
     return fy_array_publish(block, array, result);
 }
 
+static ferry_status find_skew(fy_storage *storage) {
+    void *memory = NULL;
+
+    ferry_status status = ask(storage->buffer, CL_MEM_HOST_PTR, sizeof memory, &memory);
+    storage->skew = (int64_t)((uintptr_t)memory % sizeof(cl_long16));
+    return status;
+}
+
 ferry_status ferry_cl_adopt_buffer(ferry_queue *queue, cl_mem buffer, ferry_type type,
                                    ferry_shape shape, const int64_t *strides, int64_t offset,
                                    ferry_array *array) {
@@ -64,6 +72,7 @@ ferry_status ferry_cl_adopt_buffer(ferry_queue *queue, cl_mem buffer, ferry_type
     if (!status) status = fy_require(buffer);
     if (!status) status = fy_array_validate(&layout, &extent);
     if (!status) status = describe_buffer(buffer, &storage);
+    if (!status) status = find_skew(&storage);
     if (!status && (offset < -extent.low || offset > storage.size - extent.high))
         status =
             fy_invalid("%s at offset %" PRId64 " reaches outside the buffer's %" PRId64 " bytes",

@@ -1,5 +1,6 @@
 #include "memory/storage.h"
 
+#include "base/checked.h"
 #include "base/pages.h"
 
 #include <string.h>
@@ -22,6 +23,21 @@ bool fy_storage_kinds_match(const fy_storage_kind *a, const fy_storage_kind *b) 
            (a->place != FERRY_PLACE_IMAGE || !memcmp(&a->image, &b->image, sizeof a->image));
 }
 
+/* A CPU's large buffers are faster in huge pages, and a mapping tells where they lie. */
+static cl_int enlarge_pages(fy_context *context, const fy_storage *storage) {
+    cl_command_queue service = context->service->handle;
+    cl_int error = CL_SUCCESS;
+
+    void *memory =
+        fy_cl.EnqueueMapBuffer(service, storage->buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                               (size_t)storage->size, 0, NULL, NULL, &error);
+    if (error) return error;
+    fy_pages_enlarge(memory, (size_t)storage->size);
+    error = fy_cl.EnqueueUnmapMemObject(service, storage->buffer, memory, 0, NULL, NULL);
+    cl_int finished = fy_cl.Finish(service);
+    return error ? error : finished;
+}
+
 static cl_int create_device(fy_context *context, fy_storage *storage) {
     cl_int error = CL_SUCCESS;
     const fy_storage_kind *kind = &storage->kind;
@@ -30,6 +46,9 @@ static cl_int create_device(fy_context *context, fy_storage *storage) {
         kind->place == FERRY_PLACE_IMAGE
             ? fy_image_create(context, kind->flags, &kind->image, &error)
             : fy_cl.CreateBuffer(context->handle, kind->flags, (size_t)storage->size, NULL, &error);
+    if (!error && fy_is_host(context->device) && kind->place == FERRY_PLACE_DEVICE &&
+        storage->size >= 8 * FY_MIB)
+        return enlarge_pages(context, storage);
     if (error || !context->device->quirks.allocates_lazily) return error;
 
     cl_command_queue service = context->service->handle;

@@ -19,6 +19,7 @@ typedef struct fy_storage {
     bool lent;     /* that memory is the program's */
     cl_mem parent; /* of an adopted sub-buffer */
     int64_t origin;
+    int64_t skew; /* a device may run on an adopted buffer's host memory: its address modulo 128 */
 } fy_storage;
 
 fy_storage_kind fy_storage_kind_for(const fy_device *device, ferry_place place, ferry_access access,

@@ -15,8 +15,9 @@ ferry_status fy_launch(ferry_queue *queue, ferry_kernel *kernel, const ferry_ran
 /* Queues what obliges the driver to bring wrapped host memory up to date, which is a mapping. */
 ferry_status fy_publish_bytes(fy_timeline *timeline, cl_mem buffer, size_t offset, size_t size);
 
-/* ferry_for_chunks() with the default options, and without its name in messages. */
+/* ferry_for_chunks() without its name in messages. */
 ferry_status fy_for_chunks(ferry_queue *queue, ferry_chunk_function *function, void *state,
-                           const ferry_arg *arguments, size_t count);
+                           const ferry_stream_options *options, const ferry_arg *arguments,
+                           size_t count);
 
 #endif

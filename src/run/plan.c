@@ -57,6 +57,7 @@ static fy_passage choose_passage(const fy_call *call, const fy_passenger *leader
         int64_t offset = operand->array.offset;
         bool addressable = !offset || (!device->quirks.fragile_sub_buffers &&
                                        (operand->block->storage.origin + offset) % base == 0);
+        if (operand->block->storage.skew % fy_max(1, leader->needs.alignment)) addressable = false;
         return addressable ? FY_PASS_DIRECT : FY_PASS_TEMPORARY;
     }
     /* The temporary is refused, with the sizes. */

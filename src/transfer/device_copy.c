@@ -29,7 +29,8 @@ static ferry_status copy_by_kernel(ferry_queue *queue, const fy_operand *to, con
     int64_t from_start = from->array.offset + layout->start[FY_FROM];
 
     /* The lowest bit that is set in any of them. */
-    int64_t unit = 16 | to_start | from_start | layout->run;
+    int64_t unit = 16 | to_start | from_start | layout->run | to->block->storage.skew |
+                   from->block->storage.skew;
     for (int i = 0; i < layout->ndim; i++)
         unit |= layout->strides[FY_TO][i] | layout->strides[FY_FROM][i];
     unit &= -unit;

@@ -58,7 +58,7 @@ static ferry_status fill_dense(ferry_queue *queue, const fy_operand *to, const c
     int64_t start = to->array.offset + to->extent.low;
     int64_t end = start + to->extent.bytes;
     if (to->extent.bytes < SMALLEST_BY_KERNEL || size > VECTOR ||
-        fy_buffer_has_flag(to, CL_MEM_READ_ONLY))
+        to->block->storage.skew % VECTOR || fy_buffer_has_flag(to, CL_MEM_READ_ONLY))
         return fill_by_driver(queue, buffer, start, end, pattern, size);
 
     char vector[VECTOR];

@@ -70,6 +70,21 @@ INLINE place seek(const walk *path, place row, long inner) {
     return advance(path, row, inner, OUTER_AXES, AXES - 1);
 }
 
+/* From the element at `inner` to the next. */
+INLINE place step_on(const walk *path, place row, place at, long inner) {
+    long length = path->layout.lengths[AXES - 1];
+    bool wraps = INNER_AXES > 1 && at.left == 1;
+    if (INNER_AXES > 2 && wraps) return seek(path, row, inner + 1);
+
+    UNROLLED for (int track = 0; track < TRACKS; track++) {
+        const long *strides = path->layout.tracks[track].strides;
+        at.offsets[track] +=
+            wraps ? strides[AXES - 2] - (length - 1) * strides[AXES - 1] : strides[AXES - 1];
+    }
+    at.left = wraps ? length : at.left - 1;
+    return at;
+}
+
 #define DECODE_plain(element) (element)
 #define ENCODE_plain(value) (value)
 #define DECODE_half(element) from_half(element)
@@ -152,13 +167,15 @@ INLINE void read_within_row(const walk *path, place at, value_t *values) {
 /* Reads the first `count` of a run, one by one, and gives the rest the value `filler`. */
 INLINE void read_few(const walk *path, place row, long inner, int count, value_t filler,
                      value_t *values) {
+    place at = seek(path, row, inner);
     value_t few[RUN];
 
     UNROLLED for (int i = 0; i < RUN; i++) {
         few[i] = filler;
     }
     EACH_OF_FEW(i, count) {
-        few[i] = read_one(path, seek(path, row, inner + i));
+        few[i] = read_one(path, at);
+        at = step_on(path, row, at, inner + i);
     }
     UNROLLED for (int i = 0; i < RUN; i++) {
         values[i] = few[i];
@@ -214,7 +231,8 @@ INLINE void write_run(const walk *path, place row, long inner, long count, const
         few[i] = values[i];
     }
     EACH_OF_FEW(i, min(count, (long)RUN)) {
-        write_one(path, seek(path, row, inner + i), few[i]);
+        write_one(path, at, few[i]);
+        at = step_on(path, row, at, inner + i);
     }
 }
 

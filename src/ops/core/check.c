@@ -65,8 +65,9 @@ ferry_status fy_read_axes(uint32_t option, int ndim, unsigned *axes) {
         int axis = given < 0 ? given + ndim : given;
         if (!(option & FERRY_AXIS(given))) continue;
         if (axis < 0 || axis >= ndim)
-            return fy_invalid("the option `axes` names axis %d, and the input has %d %s", given,
-                              ndim, ndim == 1 ? "axis" : "axes");
+            return fy_invalid("the option `axes` names axis %d, and the input has %d %s; write an "
+                              "axis as FERRY_AXIS(n)",
+                              given, ndim, ndim == 1 ? "axis" : "axes");
         if (*axes >> axis & 1) return fy_invalid("the option `axes` names axis %d twice", axis);
         *axes |= 1U << axis;
     }

@@ -2,6 +2,8 @@
 
 #include "ops/core/space.h"
 
+#include <stdlib.h>
+
 enum { BYTES_PER_LINE = 16 * 64, PIECES_FOR_LINES = 4 };
 
 typedef struct division {
@@ -30,7 +32,19 @@ static int first_of(const ferry_array *array, unsigned axes) {
     return axis;
 }
 
-static int64_t row_bytes(const division *work, const fy_tracks *tracks, int depth) {
+void fy_lines_halve(const fy_tracks *tracks, unsigned along, bool second, fy_tracks *half) {
+    enum { ROUND = 256 };
+    int axis = first_of(&tracks->uses->operand.array, ~along);
+    int64_t length = tracks->uses->operand.array.shape[axis];
+    int64_t middle = length > 2 * ROUND ? length / 2 / ROUND * ROUND : length / 2;
+
+    *half = *tracks;
+    fy_space_slice(half->uses, fy_track_count(half), axis, second ? middle : 0,
+                   second ? length : middle);
+}
+
+__attribute__((noinline)) static int64_t row_bytes(const division *work, const fy_tracks *tracks,
+                                                   int depth) {
     fy_tracks row = *tracks;
 
     for (int axis = 0; axis < depth; axis++)
@@ -54,13 +68,16 @@ static ferry_status divide(const division *work, const fy_tracks *tracks) {
     if (fits || across == array->ndim)
         return work->sweep(work->op, tracks, depth, cuts_lines, work->state);
 
-    int64_t bounds[] = {0, array->shape[across] / 2, array->shape[across]};
-    ferry_status status = FERRY_OK;
-    for (int i = 0; i < 2 && !status; i++) {
-        fy_tracks half = *tracks;
-        fy_space_slice(half.uses, fy_track_count(&half), across, bounds[i], bounds[i + 1]);
-        status = divide(work, &half);
+    fy_tracks *half = malloc(sizeof *half);
+    ferry_status status = half ? FERRY_OK : fy_no_host_memory();
+    for (int side = 0; side < 2 && !status; side++) {
+        fy_lines_halve(tracks, work->along, side, half);
+        bool is_one_piece =
+            fy_op_bytes_to_copy(work->op, half->uses, fy_track_count(half)) <= work->piece_bytes;
+        status =
+            is_one_piece ? work->sweep(work->op, half, 0, false, work->state) : divide(work, half);
     }
+    free(half);
     return status;
 }
 

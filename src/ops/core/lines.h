@@ -15,6 +15,9 @@ typedef ferry_status fy_lines_sweep(fy_op *op, const fy_tracks *tracks, int dept
 ferry_status fy_lines_divide(fy_op *op, const fy_tracks *tracks, unsigned along,
                              fy_lines_sweep *sweep, void *state);
 
+/* The first or second half of two or more lines, in C order. */
+void fy_lines_halve(const fy_tracks *tracks, unsigned along, bool second, fy_tracks *half);
+
 /* Whether neighbours in memory, on the last axis that is longer than 1, are on one line. */
 bool fy_lines_are_rows(const fy_tracks *tracks, unsigned along);
 

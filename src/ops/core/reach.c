@@ -35,8 +35,8 @@ static bool needs_copy(const fy_op *op, const fy_use_of *use) {
     if ((use->use & FY_PACKED) && !operand->extent.contiguous) return true;
     if (!fy_on_device(operand)) return !fy_can_wrap(op->device, operand);
 
-    /* Some ops read back what they wrote. */
-    return fy_buffer_has_flag(operand, CL_MEM_WRITE_ONLY) ||
+    return operand->block->storage.skew ||
+           (!(use->use & FY_NEVER_READS) && fy_buffer_has_flag(operand, CL_MEM_WRITE_ONLY)) ||
            ((use->use & FY_WRITES) && fy_buffer_has_flag(operand, CL_MEM_READ_ONLY));
 }
 

@@ -13,8 +13,9 @@ enum { FY_MOST_PORTS = FERRY_MAX_INPUTS + 4 };
 /* What the work does with an array. */
 enum {
     FY_READS = 1,
-    FY_WRITES = 2, /* every element, unless it also reads */
-    FY_PACKED = 4  /* it needs C order with no gaps, and gets a copy of anything else */
+    FY_WRITES = 2,     /* every element, unless it also reads */
+    FY_PACKED = 4,     /* it needs C order with no gaps, and gets a copy of anything else */
+    FY_NEVER_READS = 8 /* not even what it wrote */
 };
 
 typedef struct fy_use_of {
@@ -62,10 +63,5 @@ ferry_status fy_op_is_small(const fy_op *op, const fy_use_of *uses, int count, b
 
 /* About the most bytes that a piece of a sweep has. */
 ferry_status fy_op_piece_bytes(const fy_op *op, int64_t *bytes);
-
-/* ferry_for_chunks() for an op, which waits. The work gets the chunk's arrays, one for each
- * argument, and its position as `first`. */
-ferry_status fy_op_stream(fy_op *op, const ferry_arg *arguments, int count, fy_work *work,
-                          void *state);
 
 #endif

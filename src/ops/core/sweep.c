@@ -11,49 +11,11 @@
 
 /* A stream has eight pieces under way, and leaves half of the room to the work. Under a quarter of
  * a piece, overlap gains nothing. */
-enum { PIECES_IN_ROOM = 16, SMALL_PER_PIECE = 4 };
+enum { PIECES_IN_ROOM = 16, SMALL_PER_PIECE = 4, ROUND_LENGTH = 256 };
 
 ferry_status fy_op_piece_bytes(const fy_op *op, int64_t *bytes) {
     ferry_status status = fy_pool_room(op->queue, bytes);
     *bytes = fy_max(1, fy_min(LARGEST_PIECE, *bytes / PIECES_IN_ROOM));
-    return status;
-}
-
-typedef struct streaming {
-    fy_op *op;
-    fy_work *work;
-    void *state;
-    char *message; /* of the work's failure */
-} streaming;
-
-static ferry_status on_chunk(void *state, const ferry_chunk *chunk) {
-    streaming *stream = state;
-    fy_op *op = stream->op;
-    int mark = op->held_count;
-    ferry_status status = FERRY_OK;
-    fy_piece piece;
-
-    fy_piece_begin(&piece);
-    piece.is_whole = false;
-    piece.first = piece.start[0] = chunk->position;
-    for (size_t i = 0; i < chunk->count && !status; i++) {
-        piece.arrays[i] = (fy_operand){0};
-        if (chunk->arrays[i].place)
-            status = fy_op_input(op, "chunk", chunk->arrays[i], &piece.arrays[i]);
-    }
-    if (!status) status = stream->work(op, &piece, stream->state);
-    if (status) stream->message = fy_string_duplicate(ferry_last_error());
-    fy_op_rewind(op, mark);
-    return status;
-}
-
-ferry_status fy_op_stream(fy_op *op, const ferry_arg *arguments, int count, fy_work *work,
-                          void *state) {
-    streaming stream = {op, work, state, NULL};
-
-    ferry_status status = fy_for_chunks(op->queue, on_chunk, &stream, arguments, (size_t)count);
-    if (stream.message) fy_set_message("%s", stream.message);
-    free(stream.message);
     return status;
 }
 
@@ -81,26 +43,42 @@ static bool is_streamed(const fy_use_of *use) {
     return use->use && use->operand.extent.count && !fy_on_device(&use->operand);
 }
 
-/* A chunk lacks the axes before the leg's, and gets them back by broadcasting. */
-static ferry_status visit_chunk(fy_op *op, const fy_piece *chunk, void *state) {
-    const fy_leg *leg = state;
-    fy_operand fetched[FY_MOST_PORTS];
-    const fy_operand *next = chunk->arrays;
+typedef struct streaming {
+    const fy_leg *leg;
+    char *message; /* of the work's failure, without the stream's words around it */
+} streaming;
 
-    (void)op;
-    for (int i = 0; i < leg->count; i++) {
+/* A chunk lacks the axes before the leg's, and gets them back by broadcasting. */
+static ferry_status visit_chunk(void *state, const ferry_chunk *chunk) {
+    streaming *stream = state;
+    const fy_leg *leg = stream->leg;
+    const ferry_array *next = chunk->arrays;
+    int mark = leg->op->held_count;
+    fy_operand fetched[FY_MOST_PORTS];
+    ferry_status status = FERRY_OK;
+
+    for (int i = 0; i < leg->count && !status; i++) {
         fetched[i].block = NULL;
-        if (is_streamed(&leg->uses[i])) fetched[i] = *next++;
+        if (is_streamed(&leg->uses[i]))
+            status = fy_op_input(leg->op, "chunk", *next++, &fetched[i]);
     }
-    return fy_leg_visit(leg, chunk->first, chunk->arrays->array.shape[0], fetched);
+    if (!status) status = fy_leg_visit(leg, chunk->position, chunk->length, fetched);
+    if (status) stream->message = fy_string_duplicate(ferry_last_error());
+    fy_op_rewind(leg->op, mark);
+    return status;
 }
 
-static ferry_status stream_leg(fy_leg *leg) {
+/* The stream knows best how to cut its own arrays, but not of others that are copied. */
+static ferry_status stream_leg(const fy_leg *leg, int64_t length) {
+    ferry_stream_options options = FERRY_INIT(ferry_stream_options);
+    streaming stream = {leg, NULL};
     ferry_array arrays[FY_MOST_PORTS];
     ferry_arg arguments[FY_MOST_PORTS];
     int count = 0;
 
     for (const fy_use_of *use = leg->uses; use < leg->uses + leg->count; use++) {
+        if (!is_streamed(use) && fy_op_bytes_to_copy(leg->op, use, 1))
+            options.chunk_length = length;
         if (!is_streamed(use)) continue;
         ferry_array array = fy_cargo_of(use).array;
         for (int axis = 0; axis < leg->axis; axis++)
@@ -112,7 +90,12 @@ static ferry_status stream_leg(fy_leg *leg) {
         arguments[count] = ferry_arg_array(&arrays[count]);
         count++;
     }
-    return fy_op_stream(leg->op, arguments, count, visit_chunk, leg);
+
+    ferry_status status =
+        fy_for_chunks(leg->op->queue, visit_chunk, &stream, &options, arguments, (size_t)count);
+    if (stream.message) fy_set_message("%s", stream.message);
+    free(stream.message);
+    return status;
 }
 
 /* An input that is the same all along the axis is brought once. */
@@ -134,12 +117,15 @@ static ferry_status sweep_axis(const fy_leg *given, int64_t length) {
     int mark = leg.op->held_count;
     bool streams = false;
 
+    /* Pieces then start where vectors do. */
+    if (length > ROUND_LENGTH) length -= length % ROUND_LENGTH;
+
     ferry_status status = bring_constants(&leg);
     for (int i = 0; i < leg.count; i++)
         streams |= is_streamed(&leg.uses[i]) && !leg.uses[i].operand.block;
     if (!status)
-        status =
-            streams && !fy_is_host(leg.op->device) ? stream_leg(&leg) : fy_leg_relay(&leg, length);
+        status = streams && !fy_is_host(leg.op->device) ? stream_leg(&leg, length)
+                                                        : fy_leg_relay(&leg, length);
     fy_op_rewind(leg.op, mark);
     return status;
 }

@@ -21,7 +21,7 @@ ferry_status fy_track_input(fy_tracks *tracks, const char *name, const fy_operan
 }
 
 void fy_track_output(fy_tracks *tracks, const fy_operand *operand) {
-    tracks->uses[tracks->inputs] = (fy_use_of){*operand, FY_WRITES};
+    tracks->uses[tracks->inputs] = (fy_use_of){*operand, FY_WRITES | FY_NEVER_READS};
     tracks->has_output = true;
 }
 
@@ -156,7 +156,9 @@ static void define_track(const fy_walk *walk, fy_job *job, int track, bool in_ru
         bool on_cpu = fy_is_host(job->op->device);
         int64_t bytes = on_cpu ? streamed_unit(walk, track) : walk->run * size;
         spacing = on_cpu && bytes ? "STREAMED" : "PACKED";
-        if (bytes && runs_are_aligned(walk, array, bytes)) unit = unit_of(bytes);
+        if (bytes && runs_are_aligned(walk, array, bytes) &&
+            !job->op->device->quirks.fragile_vectors)
+            unit = unit_of(bytes);
     }
     fy_text_print(&job->prologue, " X(%d, %s, %s, %s, %s)", track, stored, half ? "half" : "plain",
                   unit, spacing);

@@ -29,8 +29,8 @@ static stretch stretch_of(const fy_op *op, const fy_use_of *use) {
                      use->use & FY_WRITES};
 }
 
-/* OpenCL leaves it undefined what two wrappers of the same memory do, so those that meet are one.
- * Gives a bit for each use in the stretch. */
+/* OpenCL leaves it undefined what two wrappers of the same memory do, so those that meet are one,
+ * if a buffer can be that large. Gives a bit for each use in the stretch. */
 static unsigned gather(const fy_op *op, const fy_use_of *uses, int count, const fy_operand *reached,
                        int first, stretch *all) {
     unsigned members = 1U << first;
@@ -43,9 +43,11 @@ static unsigned gather(const fy_op *op, const fy_use_of *uses, int count, const 
             (uintptr_t)all->high <= (uintptr_t)next.low)
             continue;
 
-        if (next.low < all->low) all->low = next.low;
-        if (next.high > all->high) all->high = next.high;
-        all->written |= next.written;
+        stretch both = {next.low < all->low ? next.low : all->low,
+                        next.high > all->high ? next.high : all->high,
+                        next.written || all->written};
+        if ((uint64_t)(both.high - both.low) > op->device->about.max_allocation) continue;
+        *all = both;
         members |= 1U << i;
         i = first;
     }

@@ -5,6 +5,8 @@
 #include "ops/reduce/fold.h"
 #include "ops/tuning/tuning.h"
 
+#include <stdlib.h>
+
 enum { GROUP, STEPS, ROUNDS };
 
 const fy_op_family fy_reduce_family = {
@@ -114,7 +116,8 @@ static void cut_columns(const fy_device *device, const fy_fold *fold, pass *plan
                              plan->length * size / DATA_PER_SCRATCH / total_size);
 
     plan->rounds = fy_divide_up(tiles, fy_max(1, fy_min(wanted, allowed)));
-    if (!fy_is_integer(fold->total) && fy_type_family(fold->total) != FY_OPAQUE)
+    if (!fy_is_integer(fold->total) && fy_type_family(fold->total) != FY_OPAQUE &&
+        fold->kind != FY_FOLD_MIN && fold->kind != FY_FOLD_MAX)
         plan->rounds = fy_min(plan->rounds, MOST_ROUNDS);
     plan->segments = fy_divide_up(tiles, plan->rounds);
 }
@@ -162,7 +165,7 @@ static ferry_status run_pass(fy_op *op, const fy_fold *fold, pass *plan, const f
     return status;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): each pass leaves at most a sixteenth */
+/* NOLINTBEGIN(misc-no-recursion): each step leaves at most half */
 
 ferry_status fy_fold_totals(fy_op *op, const fy_fold *fold, const fy_operand *partials,
                             int64_t segments, bool by_rows, const fy_operand *out,
@@ -193,20 +196,64 @@ ferry_status fy_fold_totals(fy_op *op, const fy_fold *fold, const fy_operand *pa
     return fy_fold_lines(op, &next, &tracks, 1U << axis, totals);
 }
 
-ferry_status fy_fold_lines(fy_op *op, const fy_fold *fold, const fy_tracks *tracks, unsigned along,
-                           const fy_operand *totals) {
-    int mark = op->held_count;
-    fy_operand partials;
+/* Broadcast inputs can make far more partial totals than they have bytes. */
+static bool needs_too_much(const fy_fold *fold, const fy_tracks *tracks, const pass *plan) {
+    int64_t allowed = 0;
+
+    for (int i = 0; i < tracks->inputs; i++)
+        allowed += fy_without_repeats(&tracks->uses[i].operand).extent.bytes /
+                   (DATA_PER_SCRATCH - DATA_PER_SCRATCH / 8);
+    allowed += FREE_SCRATCH + FREE_SCRATCH / 2;
+    return plan->lines > 1 && plan->segments > allowed / fy_type_bytes(fold->total) / plan->lines;
+}
+
+static ferry_status fold_halves(fy_op *op, const fy_fold *fold, const fy_tracks *tracks,
+                                unsigned along, const fy_operand *totals) {
+    fy_tracks *half = malloc(sizeof *half);
+    ferry_status status = half ? FERRY_OK : fy_no_host_memory();
+    fy_operand rest = totals ? *totals : (fy_operand){0};
+
+    for (int side = 0; side < 2 && !status; side++) {
+        fy_lines_halve(tracks, along, side, half);
+        status = fy_fold_lines(op, fold, half, along, totals ? &rest : NULL);
+        if (totals)
+            rest = fy_operand_view(
+                totals,
+                ferry_view_slice(rest.array, 0, fy_tracks_length(half, ~along), rest.extent.count));
+    }
+    free(half);
+    return status;
+}
+
+/* Leaves `*segments` 0 if the lines are too many for one pass, and 1 if no other pass is needed.
+ * Its plan is large, and stays off the stack of the passes that follow. */
+__attribute__((noinline)) static ferry_status
+first_pass(fy_op *op, const fy_fold *fold, const fy_tracks *tracks, unsigned along,
+           const fy_operand *totals, fy_operand *partials, int64_t *segments, bool *by_rows) {
     pass plan;
 
     plan_pass(op, fold, tracks, along, &plan);
-    if (plan.segments == 1) return run_pass(op, fold, &plan, totals);
+    *segments = plan.segments > 1 && needs_too_much(fold, tracks, &plan) ? 0 : plan.segments;
+    *by_rows = plan.by_rows;
+    if (*segments < 2) return *segments ? run_pass(op, fold, &plan, totals) : FERRY_OK;
 
     ferry_status status =
-        fy_op_scratch(op, fold->total, FERRY_SHAPE(plan.lines * plan.segments), &partials);
-    if (!status) status = run_pass(op, fold, &plan, &partials);
-    if (!status)
-        status = fy_fold_totals(op, fold, &partials, plan.segments, plan.by_rows,
+        fy_op_scratch(op, fold->total, FERRY_SHAPE(plan.lines * plan.segments), partials);
+    return status ? status : run_pass(op, fold, &plan, partials);
+}
+
+ferry_status fy_fold_lines(fy_op *op, const fy_fold *fold, const fy_tracks *tracks, unsigned along,
+                           const fy_operand *totals) {
+    int mark = op->held_count;
+    int64_t segments = 0;
+    bool by_rows = false;
+    fy_operand partials;
+
+    ferry_status status =
+        first_pass(op, fold, tracks, along, totals, &partials, &segments, &by_rows);
+    if (!status && !segments) status = fold_halves(op, fold, tracks, along, totals);
+    if (!status && segments > 1)
+        status = fy_fold_totals(op, fold, &partials, segments, by_rows,
                                 &tracks->uses[tracks->inputs].operand, totals);
     fy_op_rewind(op, mark);
     return status;

@@ -5,7 +5,7 @@ typedef struct __attribute__((aligned(16))) {
     out_t sums[RUN];
 } held_run;
 
-#if WARP == 1 && RUN == 16 && !COMPLEX
+#if WARP == 1 && RUN == 16 && VECTORS
 
 /* A vector is scanned in four shifts. `*sum` moves on to the next step. */
 INLINE held_run scan_run(const total_t *values, total_t *sum) {

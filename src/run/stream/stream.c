@@ -153,18 +153,17 @@ ferry_status ferry_stream_with(ferry_queue *queue, ferry_kernel *kernel,
     return status;
 }
 
+ferry_status fy_for_chunks(ferry_queue *queue, ferry_chunk_function *function, void *state,
+                           const ferry_stream_options *options, const ferry_arg *arguments,
+                           size_t count) {
+    fy_stream stream = {.function = function, .state = state, .port_count = count};
+    return run(&stream, queue, options, arguments);
+}
+
 ferry_status ferry_for_chunks_with(ferry_queue *queue, ferry_chunk_function *function, void *state,
                                    const ferry_stream_options *options, const ferry_arg *arguments,
                                    size_t count) {
-    fy_stream stream = {.function = function, .state = state, .port_count = count};
-
     ferry_status status = fy_require(function);
-    if (!status) status = run(&stream, queue, options, arguments);
+    if (!status) status = fy_for_chunks(queue, function, state, options, arguments, count);
     return fy_within(status, "ferry_for_chunks");
-}
-
-ferry_status fy_for_chunks(ferry_queue *queue, ferry_chunk_function *function, void *state,
-                           const ferry_arg *arguments, size_t count) {
-    fy_stream stream = {.function = function, .state = state, .port_count = count};
-    return run(&stream, queue, NULL, arguments);
 }
