@@ -25,7 +25,7 @@ typedef struct fy_quirks {
     bool fragile_sub_buffers;
     /* clFlush runs the work on the calling thread, and so blocks on a gate. */
     bool works_in_flush;
-    /* Misjudges, or cannot run, vectors that are put together from their elements. */
+    /* Misjudges, or cannot run, vectors that are shuffled or put together from their elements. */
     bool fragile_vectors;
     /* Has AMD's flag for device memory that the host can write. */
     bool persistent_memory;

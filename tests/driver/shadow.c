@@ -24,17 +24,56 @@ static cl_int then_vouch(cl_int error, cl_command_queue queue, cl_mem buffer) {
 
     void *bytes = inner.EnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_WRITE, 0, size, 0, NULL,
                                          NULL, &error);
-    return error ? error : inner.EnqueueUnmapMemObject(queue, buffer, bytes, 0, NULL, NULL);
+    if (!error) error = inner.EnqueueUnmapMemObject(queue, buffer, bytes, 0, NULL, NULL);
+
+    /* Nothing else may ever run this queue again, while another goes on to use the buffer. */
+    return error ? error : inner.Finish(queue);
+}
+
+/* After every kernel, Oclgrind's race detector clears a record for each byte of each buffer. Ferry
+ * only ever maps its large staging buffers, so plain memory stands in for theirs. */
+static struct stand_in {
+    cl_mem buffer;
+    void *memory;
+} stand_ins[64];
+
+static struct stand_in *stand_in_for(cl_mem buffer) {
+    for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins && is_wanted(); i++) {
+        if (stand_ins[i].buffer == buffer) return &stand_ins[i];
+    }
+    return NULL;
+}
+
+static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+                        size_t offset, size_t size, FY_EVENT_PARAMETERS, cl_int *error) {
+    if (!stand_in_for(buffer))
+        return inner.EnqueueMapBuffer(queue, buffer, blocking, flags, offset, size,
+                                      FY_EVENT_ARGUMENTS, error);
+    *error = CL_SUCCESS;
+    return stand_in_for(buffer)->memory;
+}
+
+static cl_int release(cl_mem buffer) {
+    struct stand_in *found = stand_in_for(buffer);
+
+    if (found) {
+        free(found->memory);
+        *found = (struct stand_in){0};
+    }
+    return inner.ReleaseMemObject(buffer);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *error) {
-    cl_mem buffer = inner.CreateBuffer(context, flags, size, host, error);
+    struct stand_in *spare =
+        flags == CL_MEM_ALLOC_HOST_PTR && size >= 1 << 20 ? stand_in_for(NULL) : NULL;
+    cl_mem buffer = inner.CreateBuffer(context, flags, spare ? 1 : size, host, error);
     cl_platform_id platform = NULL;
     cl_device_id device = NULL;
     cl_uint count = 0;
 
     if (!buffer || !is_wanted()) return buffer;
+    if (spare) *spare = (struct stand_in){buffer, aligned_alloc(4096, (size + 4095) / 4096 * 4096)};
     inner.GetPlatformIDs(1, &platform, &count);
     inner.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, &count);
     cl_command_queue queue = inner.CreateCommandQueue(context, device, 0, error);
@@ -88,6 +127,7 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
 }
 
 static cl_int unmap(cl_command_queue queue, cl_mem memory, void *bytes, FY_EVENT_PARAMETERS) {
+    if (stand_in_for(memory)) return CL_SUCCESS;
     cl_int error = inner.EnqueueUnmapMemObject(queue, memory, bytes, FY_EVENT_ARGUMENTS);
     return then_vouch(error, queue, memory);
 }
@@ -101,5 +141,7 @@ void shadow_start(fy_table *table) {
     table->EnqueueCopyBufferRect = copy_rectangle;
     table->EnqueueCopyImageToBuffer = copy_from_image;
     table->EnqueueFillBuffer = fill_buffer;
+    table->EnqueueMapBuffer = map_buffer;
+    table->ReleaseMemObject = release;
     table->EnqueueUnmapMemObject = unmap;
 }

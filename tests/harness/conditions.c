@@ -114,9 +114,6 @@ int clean_up_case(void **state) {
     (void)state;
     abandon_trials();
     reset_knobs();
-    /* Oclgrind can lose its record of a reused buffer, and then takes what a kernel stored for
-     * unset. */
-    if (simulated) ferry_memory_trim(q);
     if (limited) limit_memory(NULL);
     return 0;
 }

@@ -112,10 +112,10 @@ INLINE uint digest_part(const word_t *state, int i) {
 
 INLINE void store_digest(global char *buffer, long at, const word_t *state) {
     if (DIGEST_BYTES % 16 == 0 && at % 16 == 0) {
+        uint parts[DIGEST_BYTES / 4];
+        UNROLLED for (int i = 0; i < DIGEST_BYTES / 4; i++) parts[i] = digest_part(state, i);
         UNROLLED for (int i = 0; i < DIGEST_BYTES / 16; i++) {
-            ((global uint4 *)(buffer + at))[i] =
-                (uint4)(digest_part(state, 4 * i), digest_part(state, 4 * i + 1),
-                        digest_part(state, 4 * i + 2), digest_part(state, 4 * i + 3));
+            ((global uint4 *)(buffer + at))[i] = vload4(i, parts);
         }
         return;
     }

@@ -37,18 +37,14 @@ INLINE uchar16 read_padded(const messages_t *all, long at, long left) {
 
 INLINE void read_block(const messages_t *all, const lane_t *lane, int column, column_t *block) {
     UNROLLED for (int i = 0; i < WORD_BYTES; i++) {
-        uchar16 bytes = read_padded(all, lane->at + 16 * i, lane->left - 16 * i);
-#if WORD_BYTES == 4
-        uint4 words = as_uint4(HIGH_BYTE_FIRST ? bytes.s32107654ba98fedc : bytes);
-        block[4 * i].lanes[column] = words.x;
-        block[4 * i + 1].lanes[column] = words.y;
-        block[4 * i + 2].lanes[column] = words.z;
-        block[4 * i + 3].lanes[column] = words.w;
-#else
-        ulong2 words = as_ulong2(bytes.s76543210fedcba98);
-        block[2 * i].lanes[column] = words.x;
-        block[2 * i + 1].lanes[column] = words.y;
-#endif
+        union {
+            uchar16 bytes;
+            word_t words[16 / WORD_BYTES];
+        } read = {read_padded(all, lane->at + 16 * i, lane->left - 16 * i)};
+
+        UNROLLED for (int k = 0; k < 16 / WORD_BYTES; k++) {
+            block[16 / WORD_BYTES * i + k].lanes[column] = reorder_word(read.words[k]);
+        }
     }
     if (!is_last_block(lane->left)) return;
     block[14].lanes[column] = length_word(lane->length, 14);

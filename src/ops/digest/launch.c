@@ -51,11 +51,8 @@ static void define_program(fy_job *job, const algorithm *chosen, const int32_t *
     fy_job_define(job, "STATE_WORDS", chosen->state_words);
     fy_job_define(job, "HIGH_BYTE_FIRST", chosen->high_byte_first);
     fy_job_define(job, "LANES", knobs[LANES]);
-
-    /* A GPU's compiler splits vectors up, and takes minutes over all the rounds of many lanes. */
-    bool is_short = knobs[LANES] == 1 || fy_is_host(job->op->device);
-    fy_job_define(job, "UNROLL_ALL", is_short && knobs[UNROLL_ALL] == FY_ON && chosen->file == &fy_sha2_cl);
-    fy_job_define(job, "MULTIPLIER_ADDS", is_short && knobs[MULTIPLIER_ADDS] == FY_ON && job->op->device->ptx);
+    fy_job_define(job, "UNROLL_ALL", knobs[UNROLL_ALL] == FY_ON && chosen->file == &fy_sha2_cl);
+    fy_job_define(job, "MULTIPLIER_ADDS", knobs[MULTIPLIER_ADDS] == FY_ON && job->op->device->ptx);
 }
 
 /* The arguments that MESSAGE_PARAMETERS declares. */
@@ -78,6 +75,9 @@ static void pass_messages(fy_job *job, const fy_operand *bytes, const fy_operand
 ferry_status fy_digest_launch(fy_op *op, ferry_digest_kind kind, const fy_operand *out,
                               const fy_operand *bytes, const fy_operand *offsets, int64_t base) {
     fy_tuning tuning = fy_tuning_for(op->device, &fy_digest_family);
+
+    /* A GPU's compiler splits vectors up again, and takes a minute over that. */
+    if (!fy_is_host(op->device)) tuning.values[LANES] = 1;
     const int32_t *knobs = tuning.values;
     const fy_embedded *files[] = {&fy_digest_words_cl, algorithms[kind].file,
                                   knobs[LANES] > 1 ? &fy_digest_lanes_cl : &fy_digest_each_cl,

@@ -89,8 +89,8 @@ INLINE void store_clipped(global char *buffer, long at, block_t block, long star
 #pragma unroll 1
         for (int i = from; i < to; i++) {
             uint4 four = block_of_lane(block, i / BLOCK_BYTES);
-            uint2 two = i & 8 ? four.hi : four.lo;
-            buffer[at + i] = (char)((i & 4 ? two.y : two.x) >> 8 * (i & 3));
+            uint word = i & 8 ? (i & 4 ? four.w : four.z) : (i & 4 ? four.y : four.x);
+            buffer[at + i] = (char)(word >> 8 * (i & 3));
         }
     }
 }
