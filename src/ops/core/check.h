@@ -12,6 +12,11 @@ static inline bool fy_is_real(ferry_type type) {
     return fy_type_family(type) == FY_FLOAT;
 }
 
+/* The type that kernels compute such elements in. */
+static inline ferry_type fy_computed_as(ferry_type type) {
+    return type == FERRY_F16 ? FERRY_F32 : type;
+}
+
 /* Whether one numeric type has every value of another. */
 bool fy_type_holds(ferry_type wide, ferry_type narrow);
 

@@ -95,6 +95,7 @@ static ferry_status check_generator(fy_op *op, fy_draw *draw) {
 
 static ferry_status fill(fy_op *op, fy_draw *draw) {
     draw->tuning = fy_tuning_for(op->device, &fy_random_family);
+    if (op->device->quirks.fragile_vectors) draw->tuning.values[FY_RANDOM_LANES] = 1;
     if (draw->options.generator == FERRY_PHILOX) return fy_draw_philox(op, draw);
     return fy_draw_twister(op, draw);
 }

@@ -31,8 +31,7 @@ static ferry_status fill_piece(fy_op *op, const fy_piece *piece, void *state) {
     fy_job job;
 
     fy_job_begin(&job, op, files, fy_fit_group(op->device, knobs[FY_RANDOM_TWISTER_GROUP]));
-    int64_t lanes = op->device->quirks.fragile_vectors ? 1 : MOST_LANES;
-    fy_draw_define(draw, &job, fy_min(knobs[FY_RANDOM_LANES], lanes));
+    fy_draw_define(draw, &job, fy_min(knobs[FY_RANDOM_LANES], MOST_LANES));
     fy_job_array(&job, &piece->arrays[OUT]);
     fy_job_array(&job, seeds);
     fy_job_long(&job, seeds && count > length ? seeds->array.strides[0] : 0);

@@ -33,6 +33,9 @@ ferry_status fy_tiles_prepare(fy_job *job, const fy_tiling *tiling, fy_carry car
 ferry_status fy_scan_lines(fy_op *op, const fy_tracks *tracks, unsigned along, bool exclusive,
                            fy_carry carry);
 
+/* Turns totals, which have two axes, into the sums before each along one of those. */
+ferry_status fy_scan_totals(fy_op *op, const fy_operand *totals, int axis);
+
 /* The type that a scan into `out` adds in. */
 ferry_type fy_scan_total(ferry_type out);
 

@@ -1,22 +1,9 @@
 /* Rows that are records of any length. */
+#include "memory/offsets.h"
 #include "run/stream/stream.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* An unsigned offset past INT64_MAX comes out negative, and is refused as such. */
-static int64_t offset_at(const ferry_array *offsets, int64_t index) {
-    const char *place = (const char *)offsets->data + index * offsets->strides[0];
-    int64_t wide = 0;
-    int32_t narrow = 0;
-
-    if (fy_type_bytes(offsets->type) == sizeof wide) {
-        memcpy(&wide, place, sizeof wide);
-        return wide;
-    }
-    memcpy(&narrow, place, sizeof narrow);
-    return offsets->type == FERRY_I32 ? narrow : (int64_t)(uint32_t)narrow;
-}
 
 static void set_offset(const ferry_array *offsets, int64_t index, int64_t value) {
     if (fy_type_bytes(offsets->type) == sizeof value) ((int64_t *)offsets->data)[index] = value;
@@ -30,7 +17,7 @@ ferry_status fy_records_check(fy_port *records) {
 
     if (!fy_port_is_array(records)) return FERRY_OK;
     for (int64_t i = 0, before = 0; i < offsets->shape[0]; i++) {
-        int64_t offset = offset_at(offsets, i);
+        int64_t offset = fy_offset_at(offsets, i);
         if (offset < before || offset > length)
             return fy_invalid("offset %" PRId64 " is %" PRId64 "; it must lie between %" PRId64
                               " and the data's length, %" PRId64,
@@ -48,9 +35,9 @@ static int64_t cut_array(const fy_stream *stream, fy_berth *berth, const ferry_a
     const ferry_array *offsets = &records->offsets.array;
     int64_t length = 0;
 
-    berth->first = offset_at(offsets, stream->fed);
+    berth->first = fy_offset_at(offsets, stream->fed);
     while (length < fy_min(most, stream->total - stream->fed)) {
-        int64_t end = offset_at(offsets, stream->fed + length + 1) - berth->first;
+        int64_t end = fy_offset_at(offsets, stream->fed + length + 1) - berth->first;
         if (end > records->layout.shape[0]) break;
         berth->count = end;
         set_offset(rebased, ++length, end);
