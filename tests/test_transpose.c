@@ -124,6 +124,33 @@ CASE(pixels_and_structs_move_whole) {
     }
 }
 
+/* A CPU streams an output of 16 MiB whose rows are whole lines apart, wherever in a line it starts.
+ * The rows are whole tiles long, so that tiles which move up need one more. */
+CASE(large_outputs_may_start_anywhere_in_a_line) {
+    enum { ROWS = 2048, COLUMNS = 2052, COUNT = ROWS * COLUMNS, SLACK = 32 };
+    const int64_t starts[] = {12, 1, 0, 4, 8};
+    if (simulated) skip();
+
+    for (int turn = 0; turn < by_effort(0, 2, 3, LENGTH(starts)); turn++) {
+        int64_t start = starts[turn];
+        begin_trial("an output from element %d on", (int)start);
+        specimen *in = new_input(FERRY_F32, FERRY_SHAPE(ROWS, COLUMNS), PLAIN_DEVICE, ANY_BITS);
+        specimen *all = new_input(FERRY_F32, FERRY_SHAPE(COUNT + SLACK),
+                                  turn % 2 ? PLAIN_HOST : PLAIN_DEVICE, ANY_BITS);
+        ferry_array out = ferry_view_slice(all->array, 0, start, start + COUNT);
+        OK(ferry_transpose(q, ferry_view_reshape(out, FERRY_SHAPE(COLUMNS, ROWS)), in->array,
+                           NULL));
+
+        const uint32_t *source = in->model;
+        uint32_t *expected = (uint32_t *)all->model + start;
+        for (int64_t i = 0; i < COUNT; i++)
+            expected[i] = source[i % ROWS * COLUMNS + i / ROWS];
+        end_trial();
+    }
+    if (effort != REDUCED)
+        check(FERRY_U8, FERRY_SHAPE(4160, 4099), REVERSE, PLAIN_DEVICE, PLAIN_DEVICE);
+}
+
 CASE(host_data_may_exceed_the_memory_limit) {
     if (simulated) skip();
     limit_memory("4M");
@@ -196,6 +223,7 @@ int main(int argc, char **argv) {
         TEST(axes_go_in_any_order),
         TEST(a_few_planes_are_split_and_woven),
         TEST(pixels_and_structs_move_whole),
+        TEST(large_outputs_may_start_anywhere_in_a_line),
         TEST(host_data_may_exceed_the_memory_limit),
         TEST(more_than_2_to_the_32_elements_are_moved),
         TEST(extreme_knobs_give_the_same_result),

@@ -25,7 +25,7 @@ const fy_op_family fy_transpose_family = {
     presets,
 };
 
-enum { BATCH_AXES = FERRY_MAX_DIMS - 2, CPU_RUN = 2048 };
+enum { BATCH_AXES = FERRY_MAX_DIMS - 2, CPU_RUN = 2048, LINE_BYTES = 64 };
 
 /* As in transpose_units.cl. */
 typedef struct matrices {
@@ -97,6 +97,16 @@ static int64_t fit_down_bits(const matrices *all, int block_bits, int64_t usual)
     return fy_max(1, fy_min(bits, bits_to_reach(all->rows)));
 }
 
+/* Only where all of the output's rows start at the same place in a line. */
+static bool is_streamed(const fy_op *op, const fy_matrices *batch, int64_t unit) {
+    const fy_operand *out = &batch->uses[FY_OUT].operand;
+
+    return fy_is_host(op->device) && unit == FY_WIDEST_UNIT &&
+           out->extent.bytes >= FY_SMALLEST_STREAMED &&
+           out->array.strides[fy_row_axis(batch)] == element_size(batch) &&
+           out->array.strides[fy_column_axis(batch)] % LINE_BYTES == 0;
+}
+
 ferry_status fy_transpose_tiles(fy_op *op, const fy_matrices *batch, int64_t unit) {
     static const fy_embedded *const files[] = {&fy_transpose_units_cl, &fy_transpose_tiles_cl,
                                                NULL};
@@ -114,7 +124,9 @@ ferry_status fy_transpose_tiles(fy_op *op, const fy_matrices *batch, int64_t uni
         block_bits++;
     int64_t usual = usual_down_bits(block_bits, tuning.values[WIDTH_PERCENT]);
     int64_t down_bits = fit_down_bits(&all, block_bits, usual);
-    int64_t down = fy_divide_up(all.rows, INT64_C(1) << down_bits);
+    bool streamed = is_streamed(op, batch, unit);
+    int64_t most_lead = streamed ? LINE_BYTES / unit - 1 : 0;
+    int64_t down = fy_divide_up(all.rows + most_lead, INT64_C(1) << down_bits);
     int64_t across = fy_divide_up(all.columns, INT64_C(1) << block_bits >> down_bits);
     int64_t group = fy_min(tuning.values[GROUP], INT64_C(1) << block_bits);
 
@@ -122,6 +134,8 @@ ferry_status fy_transpose_tiles(fy_op *op, const fy_matrices *batch, int64_t uni
               unit);
     fy_job_define(&job, "BLOCK_BITS", block_bits);
     fy_job_define(&job, "USUAL_DOWN_BITS", usual);
+    fy_job_define(&job, "STREAMED", streamed);
+    fy_job_define(&job, "LINE_BYTES", LINE_BYTES);
     fy_job_bytes(&job, &all, sizeof all);
     fy_job_long(&job, down_bits);
     fy_job_long(&job, down);

@@ -7,7 +7,8 @@
  *
  * A tile has BLOCKS blocks, 2^down_bits of them in each column, so thin matrices get thin tiles.
  * Tiles go down a band of `band` tiles before they move across. `rows` and `columns` count blocks.
- */
+ *
+ * A CPU's large output is STREAMED, in lines of LINE_BYTES. */
 
 #define ACROSS_BITS (BLOCK_BITS - down_bits)
 #define BLOCKS (1 << BLOCK_BITS)
@@ -90,9 +91,28 @@ INLINE void read_tile(local entry_t *tile, global const char *in, const matrices
     }
 }
 
+#if STREAMED
+/* Whole lines go past the cache, which then need not read them first. */
+INLINE void stream_row(global char *row, local const entry_t *units, uint count) {
+    uint skew = -(size_t)row % LINE_BYTES;
+    uint first = skew % UNIT ? count : min(skew / UNIT, count);
+    uint stop = count - (count - first) % (LINE_BYTES / UNIT);
+
+    for (uint y = 0; y < first; y++)
+        store_unit(row + y * UNIT, units[y]);
+    for (uint y = first; y < stop; y++)
+        STREAM((global unit_t *)row + y, units[y]);
+    for (uint y = stop; y < count; y++)
+        store_unit(row + y * UNIT, units[y]);
+}
+#endif
+
 INLINE void write_tile(global char *out, local const entry_t *tile, const matrices *all,
                        int down_bits, uint2 size) {
-#if ON_CPU
+#if STREAMED
+    for (uint x = 0; x < size.x * SIDE; x++)
+        stream_row(out + x * all->out_column, tile + (x << down_bits), size.y);
+#elif ON_CPU
     for (uint x = 0; x < size.x * SIDE; x++) {
         global char *row = out + x * all->out_column;
         for (uint y = 0; y < size.y; y++)
@@ -138,6 +158,14 @@ KERNEL void transpose_tiles(ARRAY(out), ARRAY(in), matrices all, long tile_down_
     long column = (long)across << ACROSS_BITS;
     uint2 size = (uint2)((uint)min(all.columns - column, 1L << ACROSS_BITS),
                          (uint)min(all.rows - row, 1L << down_bits));
+#if STREAMED
+    /* Tiles move up so that their edges are those of the output's lines. */
+    long lead = (size_t)FIRST(char, out) % LINE_BYTES / UNIT;
+    long stop = min(row + (1L << down_bits) - lead, all.rows);
+    row = max(row - lead, 0L);
+    if (stop <= row) return;
+    size.y = stop - row;
+#endif
 
     in_offset += (row * all.in_row + column * all.in_column) * SIDE;
     out_offset += (row * all.out_row + column * all.out_column) * SIDE;
