@@ -13,6 +13,10 @@ typedef enum pattern {
     ALL_EQUAL,
     RISING,
     FALLING,
+    CLUSTERED,
+    ANY_MAGNITUDE,
+    SPARSE_BITS,
+    MOSTLY_EQUAL,
     PATTERNS
 } pattern;
 
@@ -84,15 +88,21 @@ static uint64_t edge_bits(ferry_type type) {
 static specimen *new_keys(const sort_case *asked, site where) {
     ferry_type type = asked->key_type;
     int64_t count = elements_in(asked->shape);
+    int64_t width = 8 * (int64_t)ferry_type_size(type);
     void *keys = trial_memory(count + 1, ferry_type_size(type));
 
     fill_values(type, keys, count, asked->pattern == FEW_DISTINCT ? SMALL_VALUES : ANY_BITS);
     for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = bits_of(type, keys, i);
         switch (asked->pattern) {
         case SPECIAL: set_bits(type, keys, i, edge_bits(type)); break;
         case ALL_EQUAL: set_bits(type, keys, i, bits_of(type, keys, 0)); break;
         case RISING: set_value(type, keys, i, i); break;
         case FALLING: set_value(type, keys, i, count / 2 - i); break;
+        case CLUSTERED: set_bits(type, keys, i, i % 16 ? 70000 + bits % 3000 : bits); break;
+        case ANY_MAGNITUDE: set_bits(type, keys, i, bits >> random_below(width)); break;
+        case SPARSE_BITS: set_bits(type, keys, i, bits & UINT64_C(0x8001000180010101)); break;
+        case MOSTLY_EQUAL: set_bits(type, keys, i, i % 4 ? bits_of(type, keys, 0) : bits); break;
         default: break;
         }
     }
@@ -192,6 +202,41 @@ CASE(every_pattern_is_sorted_both_ways) {
         asked.value_type = NO_VALUES;
         if (effort != TINY) check_sort(asked);
     }
+}
+
+/* Ties in a prefix nest most deeply in wide keys. */
+CASE(skewed_wide_keys_are_sorted) {
+    for (int turn = 0; turn < 2 * (PATTERNS - CLUSTERED) && effort != REDUCED; turn++) {
+        int64_t length = turn % 2 && effort != TINY ? long_length() : 700;
+        sort_case asked = case_of(FERRY_I64, FERRY_U64, FERRY_SHAPE(length), turn);
+        asked.pattern = (pattern)(CLUSTERED + turn / 2);
+        check_sort(asked);
+    }
+}
+
+/* A CPU chooses for each row between buckets and bytes. */
+CASE(long_rows_may_differ_in_kind) {
+    if (effort == TINY) skip();
+
+    begin_trial("a crowded row between even ones");
+    uint32_t *bits = trial_memory(3 * long_length(), sizeof *bits);
+    fill_values(FERRY_U32, bits, 3 * long_length(), ANY_BITS);
+    for (int64_t i = long_length(); i < 2 * long_length(); i++)
+        bits[i] >>= random_below(32);
+    specimen *keys = new_input_of(FERRY_U32, FERRY_SHAPE(3, long_length()), PLAIN_DEVICE, bits);
+    OK(ferry_sort(q, keys->array, keys->array, NULL));
+    reorder_model(keys, keys, sorted_entries(keys, false));
+    end_trial();
+}
+
+/* Few enough for one work-item of a CPU, and so large that it splits them first. */
+CASE(rows_beyond_the_cache_are_sorted) {
+    if (effort == TINY || effort == REDUCED) skip();
+    sort_case asked = case_of(FERRY_F64, FERRY_OPAQUE(16), FERRY_SHAPE(100003), 0);
+
+    check_sort(asked);
+    asked.pattern = ANY_MAGNITUDE;
+    check_sort(asked);
 }
 
 CASE(every_key_type_takes_every_value_size) {
@@ -434,6 +479,9 @@ int main(int argc, char **argv) {
         TEST(every_length_is_sorted),
         TEST(lengths_around_whole_tiles_are_sorted),
         TEST(every_pattern_is_sorted_both_ways),
+        TEST(skewed_wide_keys_are_sorted),
+        TEST(long_rows_may_differ_in_kind),
+        TEST(rows_beyond_the_cache_are_sorted),
         TEST(every_key_type_takes_every_value_size),
         TEST(wide_reals_keep_their_classes_apart),
         TEST(values_need_no_alignment),

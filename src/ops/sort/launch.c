@@ -4,7 +4,8 @@
 #include "ops/core/job.h"
 
 extern const fy_embedded fy_sort_keys_cl, fy_sort_count_cl, fy_sort_starts_cl, fy_sort_rank_cl,
-    fy_sort_chain_cl, fy_sort_tiles_cl, fy_sort_merge_cl, fy_sort_runs_cl;
+    fy_sort_chain_cl, fy_sort_tiles_cl, fy_sort_merge_cl, fy_sort_rows_cl, fy_sort_buckets_cl,
+    fy_sort_runs_cl;
 
 typedef struct sorting {
     fy_op *op;
@@ -13,6 +14,7 @@ typedef struct sorting {
     fy_sort_pairs spare;
     fy_operand counts;
     fy_operand chain;
+    fy_operand maps;
 } sorting;
 
 /* See sort_keys.cl. */
@@ -35,10 +37,18 @@ static void begin_job(const sorting *sort, fy_job *job, const fy_embedded *const
     fy_job_define(job, "VALUES_ALIGNED", sort->values_aligned || !value_bytes);
 }
 
-static void begin_runs(const sorting *sort, fy_job *job, int64_t value_bytes) {
-    static const fy_embedded *const files[] = {&fy_sort_keys_cl, &fy_sort_runs_cl, NULL};
+/* For a CPU's rows whose keys crowd together. See sort_buckets.cl. */
+static int64_t byte_passes(const fy_sort_plan *plan) {
+    return fy_type_bytes(plan->key_type) == 4 ? 4 : 0;
+}
 
-    begin_job(sort, job, files, 1, value_bytes);
+static void begin_runs(const sorting *sort, fy_job *job) {
+    static const fy_embedded *const files[] = {&fy_sort_keys_cl, &fy_sort_rows_cl,
+                                               &fy_sort_buckets_cl, &fy_sort_runs_cl, NULL};
+
+    begin_job(sort, job, files, 1, sort->plan->value_bytes);
+    fy_job_define(job, "MAP_BYTES", FY_SORT_MAP_BYTES);
+    fy_job_define(job, "BYTE_PASSES", byte_passes(sort->plan));
     fy_job_define(job, "LINE", sort->plan->line);
 }
 
@@ -84,7 +94,7 @@ static ferry_status sort_rows(const sorting *sort, const fy_sort_pairs *to,
     const fy_sort_plan *plan = sort->plan;
     fy_job job;
 
-    begin_runs(sort, &job, plan->value_bytes);
+    begin_runs(sort, &job);
     add_pairs(sort, &job, to);
     add_pairs(sort, &job, from);
     add_pairs(sort, &job, plan->batch ? &sort->spare : NULL);
@@ -117,18 +127,12 @@ static ferry_status count_digits(const sorting *sort, const fy_operand *keys, in
     const fy_sort_plan *plan = sort->plan;
     fy_job job;
 
-    if (plan->method == FY_SORT_RUNS) {
-        begin_runs(sort, &job, plan->value_bytes);
-    } else {
-        begin_job(sort, &job, files, plan->count_group, 0);
-        fy_job_define(&job, "COUNTED", plan->counted);
-        fy_job_define(&job, "COPIES", plan->copies);
-    }
+    begin_job(sort, &job, files, plan->count_group, 0);
+    fy_job_define(&job, "COUNTED", plan->counted);
+    fy_job_define(&job, "COPIES", plan->copies);
     fy_job_array(&job, &sort->counts);
     fy_job_array(&job, keys);
     add_pass(plan, &job, pass);
-    if (plan->method == FY_SORT_RUNS) return run_once(&job, "count_runs", rows * plan->spans);
-
     fy_job_array(&job, plan->method == FY_SORT_CHAINED ? &sort->chain : NULL);
     fy_job_long(&job, fy_sort_chain_length(plan, rows) * fy_type_bytes(plan->place_type) / 16);
     return run_once(&job, "count_spans", rows * plan->spans);
@@ -152,13 +156,11 @@ static ferry_status scatter(const sorting *sort, const fy_sort_pairs *to, const 
     const fy_sort_plan *plan = sort->plan;
     fy_job job;
 
-    if (plan->method == FY_SORT_RUNS) begin_runs(sort, &job, plan->value_bytes);
-    else begin_tiles(sort, &job);
+    begin_tiles(sort, &job);
     add_pairs(sort, &job, to);
     add_pairs(sort, &job, from);
     fy_job_array(&job, &sort->counts);
     add_pass(plan, &job, pass);
-    if (plan->method == FY_SORT_RUNS) return run_once(&job, "scatter_runs", rows * plan->spans);
     if (plan->method == FY_SORT_SPANNED) return run_once(&job, "scatter_tiles", rows * plan->spans);
 
     fy_job_array(&job, &sort->chain);
@@ -183,6 +185,41 @@ static ferry_status run_passes(const sorting *sort, const fy_sort_pairs *to,
     return status;
 }
 
+static ferry_status run_stage(const sorting *sort, const char *kernel, int64_t groups_in_row,
+                              const fy_sort_pairs *to, const fy_sort_pairs *from, int64_t pass) {
+    fy_job job;
+
+    begin_runs(sort, &job);
+    add_pairs(sort, &job, to);
+    add_pairs(sort, &job, from);
+    fy_job_array(&job, &sort->counts);
+    fy_job_array(&job, &sort->maps);
+    add_pass(sort->plan, &job, pass);
+    return run_once(&job, kernel, sort->plan->rows * groups_in_row);
+}
+
+static ferry_status fill_buckets(const sorting *sort, const fy_sort_pairs *to,
+                                 const fy_sort_pairs *from, int64_t pass) {
+    const fy_sort_plan *plan = sort->plan;
+
+    ferry_status status = run_stage(sort, "count_runs", plan->spans, to, from, pass);
+    if (!status) status = find_starts(sort, plan->rows);
+    if (!status) status = run_stage(sort, "scatter_runs", plan->spans, to, from, pass);
+    return status;
+}
+
+static ferry_status sort_runs(const sorting *sort, const fy_sort_pairs *to,
+                              const fy_sort_pairs *from) {
+    const fy_sort_pairs *spare = &sort->spare;
+
+    ferry_status status = run_stage(sort, "choose_buckets", 1, spare, from, 0);
+    if (!status) status = fill_buckets(sort, spare, from, 0);
+    if (!status) status = run_stage(sort, "finish_buckets", FY_SORT_DIGITS, to, spare, 0);
+    for (int64_t pass = 1; pass < byte_passes(sort->plan) && !status; pass++)
+        status = fill_buckets(sort, pass % 2 ? to : spare, pass % 2 ? spare : to, pass);
+    return status;
+}
+
 /* Kernels are given only where an array starts, so its shape can stay. */
 static void skip_batch(const fy_sort_plan *plan, fy_sort_pairs *pairs) {
     int64_t count = plan->batch * plan->length;
@@ -200,11 +237,13 @@ static ferry_status take_scratch(sorting *sort) {
     int64_t count = plan->batch * plan->length;
     int64_t counts = fy_sort_counts_length(plan, plan->batch);
     int64_t links = fy_sort_chain_length(plan, plan->batch);
+    int64_t maps = fy_sort_maps_bytes(plan, plan->batch);
 
     ferry_status status = take(sort->op, plan->key_type, count, &sort->spare.keys);
     if (!status) status = take(sort->op, FERRY_U8, count * plan->value_bytes, &sort->spare.values);
     if (!status) status = take(sort->op, plan->place_type, counts, &sort->counts);
     if (!status) status = take(sort->op, plan->place_type, links, &sort->chain);
+    if (!status) status = take(sort->op, FERRY_U8, maps, &sort->maps);
     return status;
 }
 
@@ -217,6 +256,7 @@ ferry_status fy_sort_launch(fy_op *op, const fy_sort_plan *plan, fy_sort_pairs t
     ferry_status status = take_scratch(&sort);
     if (status) return status;
     if (plan->method == FY_SORT_ROWS) return sort_rows(&sort, &to, &from);
+    if (plan->method == FY_SORT_RUNS) return sort_runs(&sort, &to, &from);
     if (plan->method == FY_SORT_MERGED) return merge_rows(&sort, &to, &from);
 
     for (int64_t row = 0; row < plan->rows && !status; row += plan->batch) {

@@ -10,7 +10,7 @@
  * AHEAD    One more than the distance, in tiles, at which keys are prefetched; 1 for not at all.
  * COPIES   Of each counter in the first count.
  * SPANS    For each compute unit, when tiles are not chained.
- * LINE     Bytes of keys or values that a long run gathers for a digit before it stores them. */
+ * LINE     Bytes of keys or values that a long run gathers for a bucket before it stores them. */
 enum { GROUP, KEYS, CHAIN, VOTES, WINDOW, AHEAD, COPIES, SPANS, LINE };
 
 static const fy_preset presets[] = {
@@ -74,9 +74,14 @@ int64_t fy_sort_chain_length(const fy_sort_plan *plan, int64_t rows) {
     return (1 + plan->window + rows * plan->tiles) * FY_SORT_DIGITS;
 }
 
+int64_t fy_sort_maps_bytes(const fy_sort_plan *plan, int64_t rows) {
+    return plan->method == FY_SORT_RUNS ? rows * FY_SORT_MAP_BYTES : 0;
+}
+
 static int64_t scratch_for(const fy_sort_plan *plan, int64_t rows) {
     int64_t places = fy_sort_counts_length(plan, rows) + fy_sort_chain_length(plan, rows);
-    return rows * row_bytes(plan) + places * fy_type_bytes(plan->place_type);
+    return rows * row_bytes(plan) + places * fy_type_bytes(plan->place_type) +
+           fy_sort_maps_bytes(plan, rows);
 }
 
 int64_t fy_sort_scratch_bytes(const fy_sort_plan *plan) {

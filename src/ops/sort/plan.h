@@ -7,11 +7,11 @@
 
 extern const fy_op_family fy_sort_family;
 
-enum { FY_SORT_DIGITS = 256 };
+enum { FY_SORT_DIGITS = 256, FY_SORT_MAP_BYTES = 16384 /* see sort_buckets.cl */ };
 
 typedef enum fy_sort_method {
-    FY_SORT_ROWS,    /* a work-item for some rows: sort_runs.cl */
-    FY_SORT_RUNS,    /* a work-item for each span of a row: sort_runs.cl */
+    FY_SORT_ROWS,    /* a work-item for some rows: sort_rows.cl */
+    FY_SORT_RUNS,    /* a work-item for each span, then each bucket: sort_runs.cl */
     FY_SORT_MERGED,  /* a group for some rows: sort_merge.cl */
     FY_SORT_SPANNED, /* a group for each span of a row: sort_tiles.cl */
     FY_SORT_CHAINED  /* a group for each tile of a row: sort_tiles.cl */
@@ -51,6 +51,7 @@ void fy_sort_plan_for(const fy_device *device, fy_sort_plan *plan);
 int64_t fy_sort_counts_length(const fy_sort_plan *plan, int64_t rows);
 int64_t fy_sort_chain_length(const fy_sort_plan *plan, int64_t rows);
 
+int64_t fy_sort_maps_bytes(const fy_sort_plan *plan, int64_t rows);
 int64_t fy_sort_scratch_bytes(const fy_sort_plan *plan);
 
 #endif

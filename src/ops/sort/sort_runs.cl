@@ -1,126 +1,39 @@
-/* A radix sort from the lowest byte up, for CPUs: groups of one work-item, each with a long run and
- * private counters.
+/* Sorts long rows on a CPU, with groups of one work-item, and one trip through memory to scatter.
  *
- * A work-item sorts whole rows where there are enough of them, or they are short. Otherwise a row
- * is cut into spans, and each pass is a count, a scan and a scatter. That scatter gathers LINE keys
- * of a digit before it stores them, since 256 streams of single keys evict each other. */
+ * A row is cut into spans. A count, a scan and a scatter move each span's keys to their buckets in
+ * the spare row. Then a work-item takes each bucket to the output, and sorts it there while it is
+ * in the cache. The scatter gathers LINE keys of a bucket before it stores them, since 256 streams
+ * of single keys evict each other.
+ *
+ * The host does not wait to learn whether a row goes by bytes. It queues the later passes too, and
+ * the kernels that a row does not need return at once. */
 
-#define FEW 96
+/* Gives counts[row][span][bucket]. Four sets of counters keep equal keys from waiting in line. */
+KERNEL void count_runs(STAGE) {
+    long row = row_of_group(spans);
+    if (pass && !goes_by_bytes(MAP_OF(row))) return;
 
-#define key8_t PASTE(key_t, 8)
-
-INLINE void move_pair(pairs to, place_t place, pairs from, place_t at, key_t key) {
-    to.keys[place] = key;
-    if (VALUE_BYTES) to.values[place] = from.values[at];
-}
-
-/* Adding the components directly makes shuffles that Oclgrind crashes on. */
-INLINE int sum_of(key8_t vector) {
-    key_t parts[8];
-    int sum = 0;
-
-    vstore8(vector, 0, parts);
-    UNROLLED for (int i = 0; i < 8; i++) sum += parts[i];
-    return sum;
-}
-
-/* Up to FEW keys. Each one's place is the number that go before it, which takes no branches. */
-INLINE void sort_few(pairs to, pairs from, int length, key_t flip) {
-    key_t keys[FEW];
-    key_t ordinals[FEW + 8];
-    value_t values[FEW];
-
-    for (int i = 0; i < length; i++) {
-        keys[i] = from.keys[i];
-        ordinals[i] = ordinal(keys[i], flip);
-        if (VALUE_BYTES) values[i] = from.values[i];
-    }
-    vstore8((key8_t)(~(key_t)0), 0, ordinals + length);
-
-    for (int i = 0; i < length; i++) {
-        key_t own = ordinals[i];
-        key8_t columns = (key8_t)(0, 1, 2, 3, 4, 5, 6, 7);
-        key8_t before = 0;
-        for (int j = 0; j < length; j += 8, columns += 8) {
-            key8_t others = vload8(0, ordinals + j);
-            before += select((key8_t)0, (key8_t)1,
-                             (others < own) | ((others == own) & (columns < (key_t)i)));
-        }
-        int place = sum_of(before);
-        to.keys[place] = keys[i];
-        if (VALUE_BYTES) to.values[place] = values[i];
-    }
-}
-
-/* Passes in which all keys have the same digit are left out. */
-INLINE void sort_row(pairs to, pairs from, pairs spare, place_t length, key_t flip) {
-    place_t counts[KEY_BYTES][DIGITS] = {{0}};
-
-    for (place_t i = 0; i < length; i++) {
-        key_t digits = ordinal(from.keys[i], flip);
-        UNROLLED for (int pass = 0; pass < KEY_BYTES; pass++) {
-            counts[pass][(digits >> 8 * pass) % DIGITS]++;
-        }
-    }
-
-    for (int pass = 0; pass < KEY_BYTES; pass++) {
-        digit_rule rule = rule_of_pass(pass, flip);
-        place_t *places = counts[pass];
-        if (places[digit_of(from.keys[0], rule)] == length) continue;
-
-        place_t next = 0;
-        for (int digit = 0; digit < DIGITS; digit++) {
-            place_t count = places[digit];
-            places[digit] = next;
-            next += count;
-        }
-
-        pairs target = from.keys == spare.keys ? to : spare;
-        for (place_t i = 0; i < length; i++) {
-            key_t key = from.keys[i];
-            move_pair(target, places[digit_of(key, rule)]++, from, i, key);
-        }
-        from = target;
-    }
-
-    if (from.keys == to.keys && from.values == to.values) return;
-    for (place_t i = 0; i < length; i++)
-        move_pair(to, i, from, i, from.keys[i]);
-}
-
-/* Each work-item has `share` rows and, unless they are of FEW keys, one spare row. */
-KERNEL void sort_rows(PAIRS(to), PAIRS(from), PAIRS(spare), long rows, long share, long length,
-                      long flip) {
-    for (long row = GROUP_ID * share; row < min(rows, (GROUP_ID + 1) * share); row++) {
-        pairs to = PAIRS_AT(to, row * length);
-        pairs from = PAIRS_AT(from, row * length);
-        if (length <= FEW) sort_few(to, from, length, flip);
-        else sort_row(to, from, PAIRS_AT(spare, GROUP_ID * length), length, flip);
-    }
-}
-
-/* Gives counts[row][span][digit]. Four sets of counters keep equal digits from waiting in line. */
-KERNEL void count_runs(ARRAY(counts), ARRAY(keys), long length, long span, long spans, long flip,
-                       long pass) {
     long start = span_of_group(spans) * span;
-    global const key_t *keys = FIRST(key_t, keys) + row_of_group(spans) * length + start;
     long count = min(span, length - start);
-    digit_rule rule = rule_of_pass(pass, flip);
+    global const key_t *keys = FIRST(key_t, from_keys) + row * length + start;
     uint counters[4][DIGITS] = {{0}};
+    uint buckets[BLOCK];
 
     long at = 0;
-    for (; at + 4 <= count; at += 4) {
-        UNROLLED for (int i = 0; i < 4; i++) counters[i][digit_of(keys[at + i], rule)]++;
+    for (; at + BLOCK <= count; at += BLOCK) {
+        find_buckets(buckets, keys + at, BLOCK, MAP_OF(row), flip, pass);
+        UNROLLED for (int i = 0; i < BLOCK; i++) counters[i % 4][buckets[i]]++;
     }
-    for (; at < count; at++)
-        counters[0][digit_of(keys[at], rule)]++;
+    find_buckets(buckets, keys + at, count - at, MAP_OF(row), flip, pass);
+    for (int i = 0; i < count - at; i++)
+        counters[0][buckets[i]]++;
 
     global place_t *counts = FIRST(place_t, counts) + GROUP_ID * DIGITS;
     for (int i = 0; i < DIGITS; i++)
         counts[i] = counters[0][i] + counters[1][i] + counters[2][i] + counters[3][i];
 }
 
-/* The keys and values of one digit that are yet to be stored, each at its position modulo LINE. */
+/* The keys and values of one bucket that are yet to be stored, each at its position modulo LINE. */
 typedef struct {
     key_t keys[LINE];
 #if VALUE_BYTES
@@ -157,13 +70,13 @@ INLINE void store_line(pairs to, const line *held, long start) {
 #endif
 }
 
-KERNEL void scatter_runs(PAIRS(to), PAIRS(from), ARRAY(starts), long length, long span, long spans,
-                         long flip, long pass) {
+KERNEL void scatter_runs(STAGE) {
     long row = row_of_group(spans);
+    if (pass && !goes_by_bytes(MAP_OF(row))) return;
+
     long start = span_of_group(spans) * span;
     long count = min(span, length - start);
-    digit_rule rule = rule_of_pass(pass, flip);
-    global const place_t *starts = FIRST(place_t, starts) + GROUP_ID * DIGITS;
+    global const place_t *starts = FIRST(place_t, counts) + GROUP_ID * DIGITS;
     pairs from = PAIRS_AT(from, row * length + start);
 
     /* Positions count from the start of a line in memory. */
@@ -171,26 +84,61 @@ KERNEL void scatter_runs(PAIRS(to), PAIRS(from), ARRAY(starts), long length, lon
     pairs to = PAIRS_AT(to, row * length - skew);
     line lines[DIGITS] __attribute__((aligned(64)));
     place_t places[DIGITS];
-    for (int digit = 0; digit < DIGITS; digit++)
-        places[digit] = starts[digit] + skew;
+    for (int bucket = 0; bucket < DIGITS; bucket++)
+        places[bucket] = starts[bucket] + skew;
 
-    for (long i = 0; i < count; i++) {
-        key_t key = from.keys[i];
-        uint digit = digit_of(key, rule);
-        place_t place = places[digit]++;
-        lines[digit].keys[place % LINE] = key;
+    for (long at = 0; at < count; at += BLOCK) {
+        int block = min(count - at, (long)BLOCK);
+        uint buckets[BLOCK];
+        find_buckets(buckets, from.keys + at, block, MAP_OF(row), flip, pass);
+
+        _Pragma("unroll 4") for (int i = 0; i < block; i++) {
+            uint bucket = buckets[i];
+            place_t place = places[bucket]++;
+            lines[bucket].keys[place % LINE] = from.keys[at + i];
 #if VALUE_BYTES
-        lines[digit].values[place % LINE] = from.values[i];
+            lines[bucket].values[place % LINE] = from.values[at + i];
 #endif
-        if (place % LINE != LINE - 1) continue;
+            if (place % LINE != LINE - 1) continue;
 
-        long first = starts[digit] + skew;
-        if (place - (LINE - 1) >= first) store_line(to, lines + digit, place - (LINE - 1));
-        else store_part(to, lines + digit, first, place + 1);
+            long first = starts[bucket] + skew;
+            if (place - (LINE - 1) >= first) store_line(to, lines + bucket, place - (LINE - 1));
+            else store_part(to, lines + bucket, first, place + 1);
+        }
     }
 
-    for (int digit = 0; digit < DIGITS; digit++) {
-        long stop = places[digit];
-        store_part(to, lines + digit, max((long)starts[digit] + skew, stop - stop % LINE), stop);
+    for (int bucket = 0; bucket < DIGITS; bucket++) {
+        long stop = places[bucket];
+        store_part(to, lines + bucket, max((long)starts[bucket] + skew, stop - stop % LINE), stop);
     }
+}
+
+INLINE long start_of(global const place_t *starts, int bucket, long length) {
+    return bucket < DIGITS ? starts[bucket] : length;
+}
+
+/* A row has DIGITS work-items. A bucket of one ordinal may be of any size and is in order, so each
+ * work-item copies what such buckets have in its share of the row. */
+KERNEL void finish_buckets(STAGE) {
+    long row = row_of_group(DIGITS);
+    if (goes_by_bytes(MAP_OF(row))) return;
+
+    int own = span_of_group(DIGITS);
+    long share = divide_up(length, DIGITS);
+    global const place_t *starts = FIRST(place_t, counts) + row * spans * DIGITS;
+    pairs to = PAIRS_AT(to, row * length);
+    pairs spare = PAIRS_AT(from, row * length);
+
+    for (int bucket = 0; bucket < DIGITS; bucket++) {
+        if (!has_one_ordinal(MAP_OF(row), bucket)) continue;
+        long start = max(start_of(starts, bucket, length), own * share);
+        long stop = min(start_of(starts, bucket + 1, length), (own + 1) * share);
+        copy_pairs(pairs_from(to, start), pairs_from(spare, start), stop - start);
+    }
+    if (has_one_ordinal(MAP_OF(row), own)) return;
+
+    long start = starts[own];
+    long count = start_of(starts, own + 1, length) - start;
+    copy_pairs(pairs_from(to, start), pairs_from(spare, start), count);
+    sort_run(pairs_from(to, start), pairs_from(spare, start), count, flip);
 }
