@@ -2,12 +2,14 @@
 #include "base/settings.h"
 #include "ops/core/check.h"
 #include "ops/core/inputs.h"
+#include "ops/core/lines.h"
 #include "ops/core/space.h"
 #include "ops/scan/tiles.h"
 #include "transfer/copy.h"
 
 #include <ferry/scan.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 extern const fy_embedded fy_choices_cl, fy_select_cl;
@@ -19,15 +21,18 @@ typedef struct selecting {
     fy_operand count;
     fy_carriers carriers;
 
-    fy_operand reached; /* all of the output, unless it is filled from the host */
-    int64_t found;      /* in that case */
+    /* All of the output or, if the host fills that, room for what the latest pieces keep. */
+    fy_operand reached;
+    int64_t pending; /* the elements of those pieces */
+    int64_t found;   /* before them */
 } selecting;
 
-static ferry_status select_into(fy_op *op, const selecting *call, const fy_piece *piece,
-                                const fy_operand *out, fy_carry carry) {
+static ferry_status select_on_device(fy_op *op, const fy_piece *piece, void *state) {
     static const fy_embedded *const files[] = {&fy_choices_cl, &fy_warp_cl, &fy_group_cl,
                                                &fy_chain_cl,   &fy_walk_cl, &fy_tiles_cl,
                                                &fy_select_cl,  NULL};
+    selecting *call = state;
+    const fy_operand *out = &call->reached;
     ferry_type type = out->array.type;
     fy_tracks tracks;
     fy_tiling tiling;
@@ -41,18 +46,13 @@ static ferry_status select_into(fy_op *op, const selecting *call, const fy_piece
     fy_job_formula(&job, &call->formula);
     fy_walk_define(&tiling.walk, &job, call->formula.numbers, call->formula.number_count);
 
-    ferry_status status = fy_tiles_prepare(&job, &tiling, carry);
+    ferry_status status = fy_tiles_prepare(&job, &tiling, fy_carriers_next(&call->carriers));
     fy_job_array(&job, out);
     fy_job_long(&job, out->array.strides[0] / fy_type_bytes(type));
     fy_job_long(&job, out->extent.count);
     if (!status) status = fy_job_run(&job, "select_kept", tiling.spans);
     fy_job_end(&job);
     return status;
-}
-
-static ferry_status select_on_device(fy_op *op, const fy_piece *piece, void *state) {
-    selecting *call = state;
-    return select_into(op, call, piece, &call->reached, fy_carriers_next(&call->carriers));
 }
 
 static fy_operand number_at(int64_t *number) {
@@ -64,61 +64,66 @@ static fy_operand stretch(const fy_operand *operand, int64_t start, int64_t leng
     return fy_operand_view(operand, ferry_view_slice(operand->array, 0, start, start + length));
 }
 
-/* The host learns how many a piece kept, so that only those cross the bus. */
-static ferry_status select_for_host(fy_op *op, const fy_piece *piece, void *state) {
-    selecting *call = state;
+/* The host learns how many the latest pieces kept, so that only those cross the bus. */
+static ferry_status hand_over(fy_op *op, selecting *call) {
     int64_t start = fy_min(call->found, call->out.extent.count);
-    int64_t room = fy_min(piece->arrays->extent.count, call->out.extent.count - start);
     int64_t found = 0;
     fy_operand told = number_at(&found);
-    fy_operand kept;
 
-    ferry_status status =
-        fy_op_scratch(op, call->out.array.type, FERRY_SHAPE(fy_max(1, room)), &kept);
+    ferry_status status = fy_copy(op->queue, &told, fy_carriers_next(&call->carriers).in);
     if (status) return status;
-    kept = stretch(&kept, 0, room);
-    status = select_into(op, call, piece, &kept, (fy_carry){NULL, call->carriers.arrays});
-    if (!status) status = fy_copy(op->queue, &told, call->carriers.arrays);
-    if (status) return status;
-
     call->found += found;
-    fy_operand to = stretch(&call->out, start, fy_min(found, room));
-    fy_operand from = stretch(&kept, 0, fy_min(found, room));
+    call->pending = call->carriers.pieces = 0;
+
+    fy_operand to = stretch(&call->out, start, fy_min(found, call->out.extent.count - start));
+    fy_operand from = stretch(&call->reached, 0, to.extent.count);
     return fy_copy(op->queue, &to, &from);
 }
 
 /* A sweep bounds only what it copies, so a piece that is within reach may keep more than fits. */
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the piece */
-static ferry_status select_in_parts(fy_op *op, const fy_piece *piece, void *state) {
-    enum { PIECES_AT_ONCE = 4, WHOLE_RUNS = 128 };
-    const selecting *call = state;
-    const ferry_array *in = &piece->arrays->array;
-    int64_t room = fy_min(piece->arrays->extent.count, call->out.extent.count - call->found);
+static ferry_status select_for_host(fy_op *op, const fy_piece *piece, void *state) {
+    selecting *call = state;
+    int64_t room = call->reached.extent.count;
+    int64_t count = piece->arrays->extent.count;
+    bool takes_the_rest = room >= call->out.extent.count - call->found;
+    ferry_status status = FERRY_OK;
+
+    if (takes_the_rest || count <= room) {
+        if (!takes_the_rest && call->pending + count > room) status = hand_over(op, call);
+        call->pending += count;
+        return status ? status : select_on_device(op, piece, call);
+    }
+
+    struct {
+        fy_tracks whole;
+        fy_tracks half;
+        fy_piece piece;
+    } *parts = malloc(sizeof *parts);
+    if (!parts) return fy_no_host_memory();
+    fy_tracks_of_piece(&call->tracks, piece, &parts->whole);
+    for (int side = 0; side < 2 && !status; side++) {
+        fy_lines_halve(&parts->whole, 0, side, &parts->half);
+        for (int i = 0; i < fy_track_count(&parts->half); i++)
+            parts->piece.arrays[i] = parts->half.uses[i].operand;
+        status = select_for_host(op, &parts->piece, call);
+    }
+    free(parts);
+    return status;
+}
+
+static ferry_status sweep_for_host(fy_op *op, selecting *call, int depth) {
+    enum { PIECES_AT_ONCE = 4 };
+    ferry_type type = call->out.array.type;
     int64_t most = 0;
-    int axis = 0;
 
     ferry_status status = fy_op_piece_bytes(op, &most);
-    if (status) return status;
-    if (room <= fy_max(1, PIECES_AT_ONCE * most / fy_type_bytes(in->type)))
-        return select_for_host(op, piece, state);
-
-    while (in->shape[axis] == 1)
-        axis++;
-    int64_t half = in->shape[axis] / 2;
-    int64_t cuts[] = {0, half > WHOLE_RUNS ? half - half % WHOLE_RUNS : half, in->shape[axis]};
-    for (int side = 0; side < 2 && !status; side++) {
-        int mark = op->held_count;
-        fy_piece part = *piece;
-        fy_tracks tracks;
-
-        fy_tracks_of_piece(&call->tracks, piece, &tracks);
-        fy_space_slice(tracks.uses, fy_track_count(&tracks), axis, cuts[side], cuts[side + 1]);
-        for (int i = 0; i < fy_track_count(&tracks); i++)
-            part.arrays[i] = tracks.uses[i].operand;
-        status = select_in_parts(op, &part, state);
-        fy_op_rewind(op, mark);
-    }
-    return status;
+    most = fy_min(PIECES_AT_ONCE * most / fy_type_bytes(type), call->out.extent.count);
+    if (!status) status = fy_op_scratch(op, type, FERRY_SHAPE(fy_max(1, most)), &call->reached);
+    if (!status)
+        status = fy_op_sweep(op, call->tracks.uses, fy_track_count(&call->tracks), depth,
+                             select_for_host, call);
+    return status ? status : hand_over(op, call);
 }
 
 static ferry_status write_count(fy_op *op, const selecting *call, const fy_operand *from) {
@@ -145,7 +150,7 @@ static ferry_status run(fy_op *op, selecting *call) {
 
     int depth = fy_space_merge(tracks->uses, count, 0, tracks->uses->operand.array.ndim);
     if (bytes && op->names_host) {
-        status = fy_op_sweep(op, tracks->uses, count, depth, select_in_parts, call);
+        status = sweep_for_host(op, call, depth);
         return status ? status : write_count(op, call, &found);
     }
 
