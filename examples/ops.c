@@ -8,8 +8,8 @@ enum { POINTS = 1 << 20 };
 static ferry_status estimate(ferry_queue *q, ferry_array points, ferry_array radii) {
     ferry_array x = ferry_view_index(points, 0, 0);
     ferry_array y = ferry_view_index(points, 0, 1);
-    int64_t rings[4];
-    float nearest[2];
+    int64_t rings[4] = {0};
+    float nearest[2] = {0};
 
     ferry_status status = ferry_random(q, points, FERRY_RANDOM_UNIFORM, 2024, NULL);
     if (!status) status = ferry_map(q, radii, "sqrt(x*x + y*y)", FERRY_INPUTS("x, y", x, y), NULL);

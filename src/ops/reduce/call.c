@@ -66,7 +66,7 @@ ferry_status fy_reducing_run(fy_reducing *call) {
     bool finds = kind == FY_FOLD_ARGMIN || kind == FY_FOLD_ARGMAX;
     bool is_empty = false;
     unsigned along = 0;
-    ferry_array spread;
+    ferry_array spread = {0};
 
     ferry_status status = fy_read_axes(call->options.axes, (int)call->shape.ndim, &along);
     if (!along) along = ~0U;

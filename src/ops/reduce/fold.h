@@ -24,7 +24,7 @@ typedef struct fy_fold {
     ferry_type value;
     ferry_type total;
     bool is_empty; /* the lines have no elements, whatever the tracks say */
-    bool real;     /* the elements are reals, though the tracks give their bits */
+    bool real;     /* it matters that the elements are reals, though the tracks give their bits */
     int number_count;
     const uint64_t *numbers;
     const fy_formula *map; /* of a user's reduction */

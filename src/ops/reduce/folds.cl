@@ -72,8 +72,9 @@ INLINE value_t evaluate(const ulong *numbers, long position, in_t first, in_t se
 
 #elif defined(FOLD_COUNT)
 
-/* On the element's bits, one test serves for a number, for both zeros, and for all NaNs. */
+/* It works on the element's bits. One test of a range serves for both zeros, and for all NaNs. */
 INLINE value_t evaluate(const ulong *numbers, long position, in_t bits) {
+    if (!REAL) return bits == (in_t)numbers[1];
     return (in_t)((bits & (in_t)numbers[0]) - (in_t)numbers[1]) <= (in_t)numbers[2];
 }
 

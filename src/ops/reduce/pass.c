@@ -91,6 +91,12 @@ static void define_fold(fy_job *job, const fy_fold *fold, const fy_tracks *track
     if (fold->identity) fy_job_formula(job, fold->identity);
 }
 
+/* Whether the order of the elements cannot change the result. */
+static bool is_exact(const fy_fold *fold) {
+    return fy_is_integer(fold->total) || fy_type_family(fold->total) == FY_OPAQUE ||
+           fold->kind == FY_FOLD_MIN || fold->kind == FY_FOLD_MAX;
+}
+
 /* A few tiles are not worth another pass. */
 static void cut_rows(const fy_device *device, const fy_tuning *tuning, pass *plan) {
     enum { FEW_TILES = 4 };
@@ -116,9 +122,7 @@ static void cut_columns(const fy_device *device, const fy_fold *fold, pass *plan
                              plan->length * size / DATA_PER_SCRATCH / total_size);
 
     plan->rounds = fy_divide_up(tiles, fy_max(1, fy_min(wanted, allowed)));
-    if (!fy_is_integer(fold->total) && fy_type_family(fold->total) != FY_OPAQUE &&
-        fold->kind != FY_FOLD_MIN && fold->kind != FY_FOLD_MAX)
-        plan->rounds = fy_min(plan->rounds, MOST_ROUNDS);
+    if (!is_exact(fold)) plan->rounds = fy_min(plan->rounds, MOST_ROUNDS);
     plan->segments = fy_divide_up(tiles, plan->rounds);
 }
 

@@ -161,6 +161,7 @@ static ferry_status choose_range(fy_reducing *call, ferry_type type, ferry_arg g
     call->numbers[1] = is_nan ? infinity_bits(type) + 1 : bits & call->numbers[0];
     call->numbers[2] = is_nan ? magnitude - call->numbers[1] : 0;
     call->fold.number_count = 3;
+    call->fold.real = is_zero || is_nan;
     call->tracks.uses->operand.array.type = fy_bits_type(size);
     return status;
 }

@@ -12,6 +12,9 @@
 #define OVERLAPPED _Pragma("unroll 4")
 #endif
 
+/* The fewer instructions a CPU spends on a line of memory, the more lines it has under way. */
+#define WIDENED _Pragma("clang loop interleave_count(4)")
+
 INLINE void fold_run(const walk *path, place row, long inner, long count, value_t *folded) {
     value_t values[RUN];
 
@@ -56,7 +59,7 @@ INLINE total_t fold_runs(const walk *path, place row, long first, int steps, tot
     place at = seek(path, row, first);
     rank_t lowest = ~FIRST_RANK;
 
-    for (int i = 0; i < steps * RUN; i++) {
+    WIDENED for (int i = 0; i < steps * RUN; i++) {
         rank_t rank = RANK_OF(read_along(path, at, i));
         lowest = rank < lowest ? rank : lowest;
     }
@@ -74,7 +77,7 @@ INLINE total_t fold_runs(const walk *path, place row, long first, int steps, tot
     place at = seek(path, row, first);
     value_t folded = IDENTITY;
 
-    for (int i = 0; i < steps * RUN; i++) {
+    WIDENED for (int i = 0; i < steps * RUN; i++) {
         value_t value = read_along(path, at, i);
         folded = COMBINE(folded, value);
     }
@@ -94,18 +97,24 @@ KERNEL void reduce(WALK, ARRAY(partials), long lines, long length, long rounds, 
     local total_t room[GROUP_ROOM];
     uint line = (uint)GROUP_ID / (uint)segments;
     place row = seek_row(path, line);
-    long start = ((uint)GROUP_ID - line * (uint)segments) * rounds * TILE;
-    long end = min(start + rounds * TILE, length);
-    long end_of_runs = end / RUN * RUN;
+    uint segment = (uint)GROUP_ID - line * (uint)segments;
+    long end_of_runs = length / RUN * RUN;
     total_t total = identity();
 
-    for (long first = start + ITEM * RUN; first < end_of_runs; first += TILE) {
-        int left = min(end_of_runs - first, (long)TILE);
-        total = fold_runs(path, row, first, (left + GROUP * RUN - 1) / (GROUP * RUN), total);
+    /* A CPU fetches faster from a few places at once, so there a segment has a part in each quarter
+     * of the line. */
+    int shift = ON_CPU && rounds % 4 == 0 ? 2 : 0;
+    for (int round = 0; round < rounds; round++) {
+        long tile = ((round & ((1 << shift) - 1)) * segments + segment) * (rounds >> shift) +
+                    (round >> shift);
+        long first = tile * TILE + ITEM * RUN;
+        int left = clamp(end_of_runs - first, 0L, (long)TILE);
+        if (left)
+            total = fold_runs(path, row, first, (left + GROUP * RUN - 1) / (GROUP * RUN), total);
     }
-    if (ITEM == 0 && end_of_runs < end) {
+    if (ITEM == 0 && segment == segments - 1 && end_of_runs < length) {
         value_t values[RUN];
-        read_few(path, row, end_of_runs, end - end_of_runs, IDENTITY, values);
+        read_few(path, row, end_of_runs, length - end_of_runs, IDENTITY, values);
         total = combine(total, fold_values(values));
     }
 
