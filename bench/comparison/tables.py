@@ -122,10 +122,9 @@ def markdown(results: Results, chart: str | None = None) -> str:
     parts = [introduction(results)]
     if chart:
         parts.append(f"![Ferry's speed over its fastest peer's, for each case]({chart})\n")
-    raced = [own for own in results.own("host") if results.best_peer(own)]
     for title, rows, with_copy in [
         ("Data on the device", results.own("device"), True),
-        ("From host to host", raced, False),
+        ("From host to host", results.own("host"), False),
     ]:
         if rows:
             times = times_table(results, rows, with_copy)

@@ -19,7 +19,7 @@ const fy_op_family fy_reduce_family = {
     (const fy_preset[]){
         {"default", {{[GROUP] = 256, [STEPS] = 16, [ROUNDS] = 2}}},
         {"kind cpu", {{[GROUP] = 1, [STEPS] = 16, [ROUNDS] = 16}}},
-        {"vendor nvidia", {{[GROUP] = 512}}},
+        {"vendor nvidia", {{[GROUP] = 512, [ROUNDS] = 1}}},
         {NULL, {{0}}},
     },
 };
