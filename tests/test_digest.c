@@ -184,8 +184,8 @@ CASE(nist_vectors_come_out) {
 
 CASE(extreme_knobs_give_the_same_digests) {
     const char *const knobs[] = {
-        "digest.group = 1\ndigest.run = 4096\ndigest.lanes = 1\ndigest.unroll_all = off\n"
-        "digest.multiplier_adds = off",
+        ("digest.group = 1\ndigest.run = 4096\ndigest.lanes = 1\ndigest.unroll_all = off\n"
+         "digest.multiplier_adds = off"),
         "digest.group = 256\ndigest.run = 1\ndigest.lanes = 16\ndigest.multiplier_adds = on",
         "digest.group = 32\ndigest.run = 8\ndigest.lanes = 4\ndigest.unroll_all = on",
     };

@@ -231,7 +231,7 @@ CASE(reals_truncate_and_saturate) {
 
     for (ferry_type type = FERRY_F32; type <= FERRY_F64 && device_has(type); type += 0x400) {
         double reals[64];
-        int16_t direct[64];
+        int16_t direct[64] = {0};
         int64_t count = fill_conversion_edges(type, reals);
         ferry_inputs inputs = FERRY_INPUTS("x", row_of(type, reals, count));
 
@@ -287,6 +287,8 @@ CASE(the_grammar_is_that_of_c) {
     int32_t x = 13, y = -5, n = 7;
     uint8_t u = 200;
     uint64_t h = UINT64_MAX - 9;
+    /* NOLINTBEGIN(bugprone-integer-division,clang-diagnostic-literal-conversion): C is the oracle
+     */
     /* clang-format off */
     const claim claims[] = {
         AS_IN_C(x + y * n), AS_IN_C(x - y - n), AS_IN_C(x * n / y % 4), AS_IN_C(x << 1 + 2),
@@ -308,6 +310,7 @@ CASE(the_grammar_is_that_of_c) {
         {"ilogb(9.0f)", 3}, {"ilogb(0.0f)", INT_MIN}, {"isnan(x) + isfinite(x) + signbit(y)", 2},
         {"x /* a ) comment */ + // another;\n y\n// and the last\n", 8}};
     /* clang-format on */
+    /* NOLINTEND(bugprone-integer-division,clang-diagnostic-literal-conversion) */
 
     expect_claims(claims, LENGTH(claims), FERRY_I64, 0,
                   FERRY_INPUTS("x, y, n, u, h", FERRY_IN(&x, 1), FERRY_IN(&y, 1), FERRY_VALUE(n),
@@ -319,6 +322,8 @@ CASE(weak_reals_take_the_other_type_in_any_locale) {
     double a = 0.99999999;
     uint8_t u = 200;
     int32_t k = 9;
+    /* NOLINTBEGIN(bugprone-integer-division,clang-diagnostic-literal-conversion): C is the oracle
+     */
     /* clang-format off */
     const claim claims[] = {
         {"x == 0.1", 1}, {"0.3 * x", 0.3f * x}, {"(1 - a) * x", (float)(1 - a) * x},
@@ -336,6 +341,7 @@ CASE(weak_reals_take_the_other_type_in_any_locale) {
         {"as_float(0x40000000)", 2}, {"convert_float_rtz(16777219)", 16777218},
         {"ldexp(x, k)", x * 512}, {"ldexp(x, -(1 << 40))", 0}, {"x ? x : 3", x}};
     /* clang-format on */
+    /* NOLINTEND(bugprone-integer-division,clang-diagnostic-literal-conversion) */
 
     setenv("LOCPATH", built_path("locale"), 1);
     assert_non_null(setlocale(LC_NUMERIC, "de_DE"));
@@ -349,6 +355,8 @@ CASE(weak_reals_take_the_other_type_in_any_locale) {
 static void expect_functions(ferry_type type) {
     const double x = 0.375, y = 2.25;
     double room[2];
+    /* NOLINTBEGIN(bugprone-integer-division,clang-diagnostic-literal-conversion): C is the oracle
+     */
     /* clang-format off */
     const claim claims[] = {
         AS_IN_C(sqrt(x)), AS_IN_C(cbrt(x)), AS_IN_C(hypot(x, y)), AS_IN_C(pow(x, y)),
@@ -371,6 +379,7 @@ static void expect_functions(ferry_type type) {
         {"isinf(x / 0) + isnormal(x) + isordered(x, y) + isgreater(y, x) + isnan(x)", 4},
         {"abs(native_sqrt(y) + half_recip(x) - 4.17) < 0.1", 1}};
     /* clang-format on */
+    /* NOLINTEND(bugprone-integer-division,clang-diagnostic-literal-conversion) */
 
     set_value(type, room, 0, x);
     set_value(type, room, 1, y);
@@ -388,7 +397,7 @@ CASE(functions_agree_with_the_c_library) {
 CASE(statements_shadow_and_one_build_serves_all_numbers) {
     const char *text = "t = a; x = x + n; const short s = x * 1000; t = t * s;\n z = t + i;;";
     int32_t x[] = {1, 40};
-    float z[2];
+    float z[2] = {0};
     long builds = 0;
 
     for (int n = -1; n <= 2; n++) {

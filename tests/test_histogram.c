@@ -259,7 +259,7 @@ CASE(device_arrays_do_not_wait) {
 
 CASE(one_bin_takes_more_than_2_to_the_32) {
     int64_t count = (INT64_C(1) << 32) + 12345;
-    uint64_t counts[256];
+    uint64_t counts[256] = {0};
     uint8_t value = 201;
 
     if (!large) skip();

@@ -8,7 +8,7 @@ CASE(neighbouring_host_arrays_may_together_exceed_one_buffer) {
     if (!on_cpu() || largest > 256 * MIB) skip();
 
     int64_t half = (int64_t)largest / 7 + 1;
-    int32_t *memory = malloc((size_t)half * 8);
+    int32_t *memory = calloc((size_t)half, 8);
 
     for (int64_t i = 0; i < half; i++)
         memory[i] = (int32_t)i;

@@ -123,7 +123,7 @@ static form form_for(int64_t turn) {
 
 CASE(published_values_come_out) {
     static uint32_t words[10000];
-    double reals[2];
+    double reals[2] = {0};
 
     OK(ferry_random(q, FERRY_HOST(words, 4), FERRY_RANDOM_BITS, 0, NULL));
     assert_memory_equal(words, ((uint32_t[]){0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}), 16);
@@ -297,7 +297,7 @@ CASE(bad_input_is_refused) {
 
 CASE(a_device_without_f64_still_makes_f32) {
     WITHOUT_F64();
-    double reals[2];
+    double reals[2] = {0};
 
     FAILS(ferry_random(q, FERRY_HOST(reals, 2), FERRY_RANDOM_UNIFORM, 1, NULL),
           FERRY_ERROR_UNSUPPORTED, "`out`", "f64");

@@ -98,7 +98,7 @@ static specimen *new_keys(const sort_case *asked, site where) {
         case SPECIAL: set_bits(type, keys, i, edge_bits(type)); break;
         case ALL_EQUAL: set_bits(type, keys, i, bits_of(type, keys, 0)); break;
         case RISING: set_value(type, keys, i, i); break;
-        case FALLING: set_value(type, keys, i, count / 2 - i); break;
+        case FALLING: set_value(type, keys, i, (count >> 1) - i); break;
         case CLUSTERED: set_bits(type, keys, i, i % 16 ? 70000 + bits % 3000 : bits); break;
         case ANY_MAGNITUDE: set_bits(type, keys, i, bits >> random_below(width)); break;
         case SPARSE_BITS: set_bits(type, keys, i, bits & UINT64_C(0x8001000180010101)); break;
