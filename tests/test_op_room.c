@@ -74,10 +74,27 @@ CASE(a_few_long_host_rows_are_summed_and_scanned_down) {
     free(table);
 }
 
+CASE(a_count_takes_more_host_data_than_the_limit) {
+    int64_t count = 16 * MIB + 3;
+    int32_t *values = malloc((size_t)count * sizeof *values);
+    int64_t wanted = 0;
+    int64_t found = -1;
+
+    seed_random(4);
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = i == count - 1 ? 7 : (int32_t)random_below(11);
+        wanted += values[i] == 7;
+    }
+    OK(ferry_count(q, FERRY_OUT(&found, 1), FERRY_IN(values, count), 7, NULL));
+    assert_int_equal(found, wanted);
+    free(values);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(neighbouring_host_arrays_may_together_exceed_one_buffer),
         TEST(an_array_that_is_copied_beside_a_small_host_one_goes_in_pieces),
+        TEST(a_count_takes_more_host_data_than_the_limit),
         TEST(broadcast_inputs_take_little_scratch),
         TEST(a_few_long_host_rows_are_summed_and_scanned_down),
     };
