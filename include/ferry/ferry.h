@@ -2,12 +2,16 @@
 #ifndef FERRY_FERRY_H
 #define FERRY_FERRY_H
 
+#include <ferry/algebra.h>
 #include <ferry/argument.h>
 #include <ferry/array.h>
+#include <ferry/butterfly.h>
 #include <ferry/cache.h>
 #include <ferry/copy.h>
+#include <ferry/covariance.h>
 #include <ferry/device.h>
 #include <ferry/digest.h>
+#include <ferry/fft.h>
 #include <ferry/histogram.h>
 #include <ferry/lock.h>
 #include <ferry/map.h>

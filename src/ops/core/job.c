@@ -1,6 +1,7 @@
 #include "ops/core/job.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 extern const fy_embedded fy_common_cl;
 
@@ -65,20 +66,27 @@ void fy_job_bytes(fy_job *job, const void *bytes, size_t size) {
 }
 
 void fy_job_long(fy_job *job, int64_t number) {
-    int64_t *room = &job->numbers[job->count % FY_MOST_ARGUMENTS];
+    int64_t *room = job->numbers[job->count % FY_MOST_ARGUMENTS];
 
     *room = number;
     add(job, (fy_setting){sizeof *room, room, {FY_STAMP_BYTES, (uint64_t)number}});
 }
 
-void fy_job_buffer(fy_job *job, const fy_operand *operand) {
+void fy_job_value(fy_job *job, const void *bytes, size_t size) {
+    fy_job_bytes(job, memcpy(job->numbers[job->count % FY_MOST_ARGUMENTS], bytes, size), size);
+}
+
+void fy_job_block(fy_job *job, const fy_block *block) {
     static void *const none = NULL;
-    const fy_block *block = operand ? operand->block : NULL;
 
     if (block)
         add(job,
             (fy_setting){sizeof(cl_mem), &block->storage.buffer, {FY_STAMP_BLOCK, block->serial}});
     else fy_job_bytes(job, &none, sizeof(cl_mem));
+}
+
+void fy_job_buffer(fy_job *job, const fy_operand *operand) {
+    fy_job_block(job, operand ? operand->block : NULL);
 }
 
 void fy_job_array(fy_job *job, const fy_operand *operand) {

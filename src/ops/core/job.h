@@ -34,7 +34,7 @@ typedef struct fy_job {
     bool has_formula;
     int count;
     fy_setting settings[FY_MOST_ARGUMENTS];
-    int64_t numbers[FY_MOST_ARGUMENTS];
+    int64_t numbers[FY_MOST_ARGUMENTS][2];
 } fy_job;
 
 /* `files` ends with NULL. `group` is the work-group size, which the source knows as GROUP. */
@@ -51,7 +51,9 @@ void fy_job_type(fy_job *job, const char *name, ferry_type type);
  * borrowed until the run. */
 void fy_job_array(fy_job *job, const fy_operand *operand);
 void fy_job_buffer(fy_job *job, const fy_operand *operand); /* the first of the two */
+void fy_job_block(fy_job *job, const fy_block *block);      /* the same */
 void fy_job_long(fy_job *job, int64_t number);
+void fy_job_value(fy_job *job, const void *bytes, size_t size); /* a copy of up to 16 */
 void fy_job_bytes(fy_job *job, const void *bytes, size_t size);
 
 /* Queues a kernel over some work-groups, and forgets the arguments. */

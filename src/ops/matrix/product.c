@@ -1,0 +1,28 @@
+#include "ops/matrix/product.h"
+
+#define MOST_SCRATCH (512 * FY_MIB)
+
+ferry_status fy_product_room(const fy_op *op, int64_t *bytes) {
+    ferry_status status = fy_pool_room(op->queue, bytes);
+
+    *bytes = fy_min(*bytes, fy_min(MOST_SCRATCH, (int64_t)op->device->about.max_allocation));
+    return status;
+}
+
+static ferry_status dispatch(fy_op *op, fy_product product) {
+    if (fy_scalar_is(product.alpha, 0) || !product.a.columns) {
+        product.a.columns = product.b.rows = 0;
+        product.alpha = (fy_scalar){0};
+        return fy_scalar_is(product.beta, 1) ? FERRY_OK : fy_product_by_elements(op, &product);
+    }
+    return fy_product_by_elements(op, &product);
+}
+
+ferry_status fy_product_run(fy_op *op, const fy_product *product) {
+    int mark = op->held_count;
+
+    if (!product->c.batch || !product->c.rows || !product->c.columns) return FERRY_OK;
+    ferry_status status = dispatch(op, *product);
+    fy_op_rewind(op, mark);
+    return status;
+}
