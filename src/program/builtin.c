@@ -9,18 +9,19 @@
 /* Users' expressions make programs without end, so those that were not used for longest go. */
 enum { USUAL_GROUP = 256, MOST_PROGRAMS = 256 };
 
-typedef struct builtin {
-    fy_hash key;
-    fy_build *build;
-    fy_instance *instances;
-    size_t users;
-    struct builtin *next;
-} builtin;
-
 typedef struct shelf {
     fy_mutex lock;
-    builtin *builtins; /* the latest used first */
+    fy_builtin *builtins; /* the latest used first */
 } shelf;
+
+struct fy_builtin {
+    fy_hash key;
+    shelf *home;
+    fy_build *build; /* NULL if the compiler refused it */
+    fy_instance *instances;
+    size_t users;
+    fy_builtin *next;
+};
 
 static ferry_status create_shelf(fy_context *context, void **state) {
     (void)context;
@@ -31,7 +32,7 @@ static ferry_status create_shelf(fy_context *context, void **state) {
     return FERRY_OK;
 }
 
-static void destroy_builtin(builtin *program) {
+static void destroy_builtin(fy_builtin *program) {
     if (!program) return;
     while (program->instances) {
         fy_instance *next = program->instances->next;
@@ -46,7 +47,7 @@ static void destroy_shelf(void *state) {
     shelf *built = state;
 
     while (built->builtins) {
-        builtin *next = built->builtins->next;
+        fy_builtin *next = built->builtins->next;
         destroy_builtin(built->builtins);
         built->builtins = next;
     }
@@ -60,10 +61,18 @@ static void paste(fy_text *text, const char *name, const char *source) {
 }
 
 /* Some drivers print a count of warnings, so there are to be none. */
-static ferry_status build(fy_context *context, const fy_builtin_source *source, builtin *program) {
-    bool exact = source->divides_exactly && context->device->divides_exactly;
-    ferry_build_options options = FERRY_INIT(
-        ferry_build_options, .flags = exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w");
+static fy_phrase flags_for(const fy_device *device, const fy_builtin_source *source) {
+    bool exact = source->divides_exactly && device->divides_exactly;
+    const char *usual = exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+
+    if (!source->most_registers) return fy_phrase_of("%s", usual);
+    return fy_phrase_of("%s -cl-nv-maxrregcount=%d", usual, source->most_registers);
+}
+
+static ferry_status build(fy_context *context, const fy_builtin_source *source,
+                          fy_builtin *program) {
+    fy_phrase flags = flags_for(context->device, source);
+    ferry_build_options options = FERRY_INIT(ferry_build_options, .flags = flags.text);
     const char *prologue = fy_text_string(source->prologue);
     fy_recipe recipe = {0};
     fy_text text = {0};
@@ -91,20 +100,39 @@ static ferry_status build(fy_context *context, const fy_builtin_source *source, 
     return status;
 }
 
+/* A refusal leaves the program without a build, and the thread's message as it was. */
+static ferry_status build_if_possible(fy_context *context, const fy_builtin_source *source,
+                                      fy_builtin *program) {
+    char *message = fy_string_duplicate(ferry_last_error());
+    if (!message) return fy_no_host_memory();
+
+    ferry_status status = build(context, source, program);
+    if (status == FERRY_ERROR_BUILD) {
+        fy_set_message("%s", message);
+        status = FERRY_OK;
+    }
+    free(message);
+    return status;
+}
+
+static bool answers(const fy_builtin *program, const fy_hash *key, bool optional) {
+    return !memcmp(&program->key, key, sizeof *key) && (program->build || optional);
+}
+
 /* Finds the program or else, if it is given, shelves `fresh`, and counts one more user. It leaves
  * in `*fresh` what is to be destroyed. */
-static builtin *take(shelf *built, fy_hash key, builtin **fresh) {
-    builtin **idlest = NULL;
+static fy_builtin *take(shelf *built, fy_hash key, bool optional, fy_builtin **fresh) {
+    fy_builtin **idlest = NULL;
     int count = 0;
 
     fy_lock(&built->lock);
-    builtin **link = &built->builtins;
-    for (; *link && memcmp(&(*link)->key, &key, sizeof key) != 0; link = &(*link)->next) {
+    fy_builtin **link = &built->builtins;
+    for (; *link && !answers(*link, &key, optional); link = &(*link)->next) {
         if (!(*link)->users) idlest = link;
         count++;
     }
 
-    builtin *program = *link;
+    fy_builtin *program = *link;
     if (program) {
         *link = program->next;
     } else if (*fresh) {
@@ -125,33 +153,69 @@ static fy_hash key_of(const fy_builtin_source *source) {
     struct {
         fy_hash prologue;
         const fy_embedded *files[FY_MOST_FILES];
-    } parts = {fy_hash_of(fy_text_string(source->prologue), source->prologue->size), {0}};
+        int64_t most_registers;
+    } parts = {.prologue = fy_hash_of(fy_text_string(source->prologue), source->prologue->size),
+               .most_registers = source->most_registers};
 
     for (int i = 0; i < FY_MOST_FILES && source->files[i]; i++)
         parts.files[i] = source->files[i];
     return fy_hash_of(&parts, sizeof parts);
 }
 
-/* Compiling takes long, so other threads' kernels run meanwhile. */
-static ferry_status find(fy_context *context, shelf *built, const fy_builtin_source *source,
-                         builtin **program) {
-    fy_hash key = key_of(source);
-    builtin *fresh = NULL;
+/* Compiling takes long, so other threads' kernels run meanwhile. A program that is not optional is
+ * compiled in spite of an earlier refusal, for the log. */
+static ferry_status find(fy_context *context, const fy_builtin_source *source, bool optional,
+                         fy_builtin **program) {
+    static const fy_attachment attachment = {FY_SLOT_BUILTINS, create_shelf, destroy_shelf};
+    fy_builtin *fresh = NULL;
+    void *built = NULL;
 
-    *program = take(built, key, &fresh);
+    *program = NULL;
+    if (source->prologue->failed) return fy_no_host_memory();
+    ferry_status status = fy_context_state(context, &attachment, &built);
+    if (status) return status;
+
+    fy_hash key = key_of(source);
+    *program = take(built, key, optional, &fresh);
     if (*program) return FERRY_OK;
 
     fresh = calloc(1, sizeof *fresh);
     if (!fresh) return fy_no_host_memory();
     fresh->key = key;
-    ferry_status status = build(context, source, fresh);
-    if (!status) *program = take(built, key, &fresh);
+    fresh->home = built;
+    status = optional ? build_if_possible(context, source, fresh) : build(context, source, fresh);
+    if (!status) *program = take(built, key, optional, &fresh);
     destroy_builtin(fresh);
     return status;
 }
 
-static ferry_status submit(ferry_queue *queue, const builtin *program, const char *kernel,
-                           int64_t items, int64_t group, const fy_setting *settings) {
+ferry_status fy_builtin_take(fy_context *context, const fy_builtin_source *source,
+                             fy_builtin **program) {
+    return find(context, source, false, program);
+}
+
+ferry_status fy_builtin_try(fy_context *context, const fy_builtin_source *source,
+                            fy_builtin **program) {
+    ferry_status status = find(context, source, true, program);
+
+    if (*program && !(*program)->build) {
+        fy_builtin_release(*program);
+        *program = NULL;
+    }
+    return status;
+}
+
+void fy_builtin_release(fy_builtin *program) {
+    if (!program) return;
+
+    shelf *built = program->home;
+    fy_lock(&built->lock);
+    program->users--;
+    fy_unlock(&built->lock);
+}
+
+ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin *program, const char *kernel,
+                               int64_t items, int64_t group, const fy_setting *settings) {
     uint64_t widest = queue->context->device->about.max_local_size[0];
     fy_instance *instance = program->instances;
 
@@ -170,34 +234,17 @@ static ferry_status submit(ferry_queue *queue, const builtin *program, const cha
     return fy_instance_submit(instance, queue->timeline, &grid, settings);
 }
 
-ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin_source *source,
-                               const char *kernel, int64_t items, int64_t group,
-                               const fy_setting *settings) {
-    static const fy_attachment attachment = {FY_SLOT_BUILTINS, create_shelf, destroy_shelf};
-    builtin *program = NULL;
-    void *state = NULL;
-
-    if (source->prologue->failed) return fy_no_host_memory();
-    ferry_status status = fy_context_state(queue->context, &attachment, &state);
-    if (!status) status = find(queue->context, state, source, &program);
-    if (status) return status;
-
-    shelf *built = state;
-    status = submit(queue, program, kernel, items, group, settings);
-    fy_lock(&built->lock);
-    program->users--;
-    fy_unlock(&built->lock);
-    return status;
-}
-
 ferry_status fy_builtin_submit(ferry_queue *queue, const fy_embedded *file, const char *defines,
                                int64_t items, const fy_setting *settings) {
     fy_text prologue = {0};
     fy_builtin_source source = {.prologue = &prologue,
                                 .files = (const fy_embedded *[]){file, NULL}};
+    fy_builtin *program = NULL;
 
     fy_text_append(&prologue, defines, strlen(defines));
-    ferry_status status = fy_builtin_launch(queue, &source, NULL, items, 0, settings);
+    ferry_status status = fy_builtin_take(queue->context, &source, &program);
+    if (!status) status = fy_builtin_launch(queue, program, NULL, items, 0, settings);
+    fy_builtin_release(program);
     fy_text_free(&prologue);
     return status;
 }

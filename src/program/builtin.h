@@ -21,13 +21,25 @@ typedef struct fy_builtin_source {
     const fy_embedded *head;
     size_t head_at;
     bool divides_exactly; /* it follows from the prologue */
+    int most_registers;   /* for NVIDIA's compiler, or 0 */
 } fy_builtin_source;
+
+typedef struct fy_builtin fy_builtin;
+
+/* Finds or builds a program, and holds it until its release. */
+ferry_status fy_builtin_take(fy_context *context, const fy_builtin_source *source,
+                             fy_builtin **program);
+
+/* The same, but a refusal by the compiler gives NULL and is no error. The context remembers it. */
+ferry_status fy_builtin_try(fy_context *context, const fy_builtin_source *source,
+                            fy_builtin **program);
+
+void fy_builtin_release(fy_builtin *program);
 
 /* Queues one of its kernels, or for NULL its only one, over `items` work-items in groups of
  * `group`. With a `group` of 0, Ferry picks one, and pads the items. */
-ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin_source *source,
-                               const char *kernel, int64_t items, int64_t group,
-                               const fy_setting *settings);
+ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin *program, const char *kernel,
+                               int64_t items, int64_t group, const fy_setting *settings);
 
 /* Queues a file's kernel over `items` work-items or, by way of padding, a few more. `defines` picks
  * one of the file's variants. The settings are trusted, and not checked. */

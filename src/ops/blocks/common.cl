@@ -1,8 +1,9 @@
 /* What every op's program starts with.
  *
  * The host defines GROUP, the work-group size; ON_CPU, for a device whose work-items are best given
- * long runs and no barriers; and PTX, which is NVIDIA's compute capability (90 for 9.0) where its
- * own instructions may be used, and 0 elsewhere. */
+ * long runs and no barriers; PTX, which is NVIDIA's compute capability (90 for 9.0) where its own
+ * instructions may be used, and 0 elsewhere; and FAST_PATHS, without which a program keeps to
+ * standard OpenCL C, and uses no builtins of one compiler. */
 
 #if HAS_F64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -27,7 +28,7 @@
 /* A store that bypasses a CPU's caches, where the compiler offers that. */
 #define STREAM(pointer, value) (*(pointer) = (value))
 #ifdef __has_builtin
-#if __has_builtin(__builtin_nontemporal_store) && ON_CPU
+#if __has_builtin(__builtin_nontemporal_store) && ON_CPU && FAST_PATHS
 #undef STREAM
 #define STREAM(pointer, value) __builtin_nontemporal_store(value, pointer)
 #endif

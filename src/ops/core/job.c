@@ -37,22 +37,32 @@ void fy_job_type(fy_job *job, const char *name, ferry_type type) {
     define(job, name, "_t ", fy_c_type(type));
 }
 
+static bool has_fast_paths(const fy_device *device) {
+    return device->ptx || fy_is_host(device);
+}
+
 void fy_job_begin(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group) {
     job->op = op;
     job->files = files;
     job->group = group;
     job->prologue = (fy_text){0};
     job->has_formula = false;
+    job->most_registers = 0;
+    job->tried = NULL;
     job->count = 0;
 
+    fy_job_define(job, "FAST_PATHS", has_fast_paths(op->device));
+    fy_job_define(job, "PTX", op->device->ptx);
+    job->portable_at = job->prologue.size;
     fy_job_define(job, "HAS_F64", op->device->about.has_f64);
     fy_job_define(job, "GROUP", group);
     fy_job_define(job, "ON_CPU", fy_is_host(op->device));
-    fy_job_define(job, "PTX", op->device->ptx);
     job->common_at = job->prologue.size;
 }
 
 void fy_job_end(fy_job *job) {
+    fy_builtin_release(job->tried);
+    job->tried = NULL;
     fy_text_free(&job->prologue);
 }
 
@@ -94,9 +104,57 @@ void fy_job_array(fy_job *job, const fy_operand *operand) {
     fy_job_long(job, operand && operand->block ? operand->array.offset : 0);
 }
 
+static fy_builtin_source source_of(const fy_job *job) {
+    return (fy_builtin_source){
+        .prologue = &job->prologue,
+        .files = job->files,
+        .head = &fy_common_cl,
+        .head_at = job->common_at,
+        .divides_exactly = job->has_formula,
+        .most_registers = job->op->device->ptx ? job->most_registers : 0,
+    };
+}
+
+ferry_status fy_job_try(fy_job *job, bool *built) {
+    fy_builtin_source source = source_of(job);
+
+    fy_builtin_release(job->tried);
+    ferry_status status = fy_builtin_try(job->op->queue->context, &source, &job->tried);
+    *built = job->tried != NULL;
+    return status;
+}
+
+static ferry_status take_portable(const fy_job *job, fy_builtin **program) {
+    static const char defines[] = "#define FAST_PATHS 0\n#define PTX 0\n";
+    fy_builtin_source source = source_of(job);
+    fy_text prologue = {0};
+
+    fy_text_append(&prologue, defines, strlen(defines));
+    fy_text_append(&prologue, job->prologue.data + job->portable_at,
+                   job->prologue.size - job->portable_at);
+    source.prologue = &prologue;
+    source.head_at = strlen(defines) + job->common_at - job->portable_at;
+    source.most_registers = 0;
+    ferry_status status = fy_builtin_take(job->op->queue->context, &source, program);
+    fy_text_free(&prologue);
+    return status;
+}
+
+static ferry_status take_program(fy_job *job, fy_builtin **program) {
+    fy_context *context = job->op->queue->context;
+    fy_builtin_source source = source_of(job);
+
+    *program = job->tried;
+    job->tried = NULL;
+    if (*program) return FERRY_OK;
+    if (!has_fast_paths(job->op->device)) return fy_builtin_take(context, &source, program);
+
+    ferry_status status = fy_builtin_try(context, &source, program);
+    return status || *program ? status : take_portable(job, program);
+}
+
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
-    fy_builtin_source source = {&job->prologue, job->files, &fy_common_cl, job->common_at,
-                                job->has_formula};
+    fy_builtin *program = NULL;
     int count = job->count;
 
     job->count = 0;
@@ -105,8 +163,13 @@ ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
                        "%" PRId64 " work-groups with %d arguments are too many for one launch",
                        groups, count);
     if (!groups) return FERRY_OK;
-    return fy_builtin_launch(job->op->queue, &source, kernel, groups * job->group, job->group,
-                             job->settings);
+
+    ferry_status status = take_program(job, &program);
+    if (!status)
+        status = fy_builtin_launch(job->op->queue, program, kernel, groups * job->group, job->group,
+                                   job->settings);
+    fy_builtin_release(program);
+    return status;
 }
 
 const char *fy_c_type(ferry_type type) {

@@ -4,6 +4,10 @@
  * different program is built once for a context. Keep what varies from call to call in arguments,
  * not in the prologue.
  *
+ * If the compiler refuses a program, a run builds it again with PTX and FAST_PATHS as 0, no limit
+ * on registers, and every other define unchanged. So a program must be right that way too, or else
+ * its plan must ask fy_job_try before it queues anything.
+ *
  *     fy_job job;
  *     fy_job_begin(&job, op, files, group);
  *     fy_job_type(&job, "key", FERRY_U32);
@@ -30,8 +34,11 @@ typedef struct fy_job {
     const fy_embedded *const *files;
     int64_t group;
     fy_text prologue;
+    size_t portable_at; /* where the defines of the fast paths end */
     size_t common_at;
     bool has_formula;
+    int most_registers; /* for each work-item on a device with PTX; 0 leaves it to the compiler */
+    fy_builtin *tried;
     int count;
     fy_setting settings[FY_MOST_ARGUMENTS];
     int64_t numbers[FY_MOST_ARGUMENTS][2];
@@ -55,6 +62,10 @@ void fy_job_block(fy_job *job, const fy_block *block);      /* the same */
 void fy_job_long(fy_job *job, int64_t number);
 void fy_job_value(fy_job *job, const void *bytes, size_t size); /* a copy of up to 16 */
 void fy_job_bytes(fy_job *job, const void *bytes, size_t size);
+
+/* Builds the program exactly as it is defined. A refusal by the compiler is no error, and the
+ * context remembers it. The next run takes what was built, so define nothing in between. */
+ferry_status fy_job_try(fy_job *job, bool *built);
 
 /* Queues a kernel over some work-groups, and forgets the arguments. */
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups);
