@@ -25,9 +25,9 @@ ferry_type sum_type(ferry_type type) {
     return type;
 }
 
-static element first_of(ferry_array array) {
+static element load(const void *bytes, ferry_type type) {
     element first = {0};
-    memcpy(&first, array.data, ferry_type_size(array.type));
+    memcpy(&first, bytes, ferry_type_size(type));
     return first;
 }
 
@@ -40,10 +40,10 @@ static double half_value(uint16_t bits) {
     return bits >> 15 ? -size : size;
 }
 
-double element_value(ferry_array array) {
-    element first = first_of(array);
+double element_at(const void *bytes, ferry_type type) {
+    element first = load(bytes, type);
 
-    switch (array.type) {
+    switch (type) {
     case FERRY_I8: return first.i8;
     case FERRY_I16: return first.i16;
     case FERRY_I32: return first.i32;
@@ -56,6 +56,10 @@ double element_value(ferry_array array) {
     case FERRY_F32: return first.f32[0];
     default: return first.f64[0];
     }
+}
+
+double element_value(ferry_array array) {
+    return element_at(array.data, array.type);
 }
 
 static double read_as(const char *text, ferry_type type) {
@@ -94,7 +98,7 @@ static void print_complex(double real, double imaginary, ferry_type part) {
 }
 
 void element_print(ferry_array array) {
-    element first = first_of(array);
+    element first = load(array.data, array.type);
 
     switch (array.type) {
     case FERRY_I64: printf("%" PRId64, first.i64); break;

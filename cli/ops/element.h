@@ -6,6 +6,7 @@
 
 /* An array's first element, which is an integer or a real. */
 double element_value(ferry_array array);
+double element_at(const void *bytes, ferry_type type);
 
 /* Prints that element, or a complex one, on a line, in the fewest digits that give it back. */
 void element_print(ferry_array array);
