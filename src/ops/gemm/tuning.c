@@ -1,0 +1,23 @@
+#include "ops/gemm/tuning.h"
+
+static const fy_preset presets[] = {
+    {"default", {{256, 128, 2048, 8192, 32, 16, 3, FY_ON, FY_ON}}},
+    {"vendor nvidia", {{[FY_GEMM_TILE] = 32768, [FY_GEMM_SUMS] = 64, [FY_GEMM_STAGES] = 4}}},
+    {0},
+};
+
+const fy_op_family fy_gemm_family = {
+    "gemm",
+    {
+        {"panel_depth", {64, 128, 256, 512}},
+        {"panel_rows", {32, 64, 128, 256, 512}},
+        {"panel_columns", {256, 512, 1024, 2048, 4096}},
+        {"tile", {1024, 4096, 8192, 16384, 32768}},
+        {"sums", {16, 32, 64, 128}},
+        {"depth", {8, 16, 32}},
+        {"stages", {2, 3, 4}},
+        {"tensor_cores", {FY_OFF, FY_ON}},
+        {"warpgroups", {FY_OFF, FY_ON}},
+    },
+    presets,
+};
