@@ -18,6 +18,9 @@ OPS = {
     "transpose": "transpose_f32 transpose_u8",
     "random": "random_u32 uniform_f32 normal_f32 mt19937_u32",
     "digest": "md5 sha1 sha256 sha512",
+    "gemm": "gemm_f32 gemm_f64 gemm_f16 gemm_tf32 gemm_c64 gemm_c128 gemm_small_f32 gemm_odd_f32 "
+    "gemm_skinny_f32 gemm_batch_f32 gemm_transposed_f32",
+    "gemv": "gemv_f32 gemv_transposed_f32",
 }
 
 

@@ -3,17 +3,17 @@
 #include "tune/bout.h"
 
 CASE(every_family_has_cases_to_be_tuned_for) {
-    size_t i = 0;
+    const fy_op_family *const *family = fy_op_families;
 
-    for (; fy_op_families[i]; i++) {
+    for (const suite *const *each = suites; *each && *family; each++) {
         int scored = 0;
-        assert_non_null(suites[i]);
-        assert_string_equal(suites[i]->family, fy_op_families[i]->name);
-        for (const workload *work = suites[i]->cases; work->name; work++)
+        if (strcmp((*each)->family, (*family)->name) != 0) continue;
+        for (const workload *work = (*each)->cases; work->name; work++)
             scored += work->scored;
         assert_in_range(scored, 1, MOST_WORKLOADS);
+        family++;
     }
-    assert_null(suites[i]);
+    if (*family) fail_msg("%s has no suite, or has it out of order", (*family)->name);
 }
 
 /* It flips the top bit of the first element, and then of one further in. */

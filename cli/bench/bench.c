@@ -59,7 +59,9 @@ static cli_result choose_benchmarks(char **names, int count, bool chosen[]) {
     for (size_t i = 0; i <= OPS; i++)
         chosen[i] = !count;
     for (char **name = names; name < names + count; name++) {
-        bool known = bench_ops_knows(*name);
+        bool known = false;
+        cli_result result = bench_ops_knows(*name, &known);
+        if (result) return result;
         if (known) chosen[OPS] = true;
         for (size_t i = 0; i < FY_LENGTH(benchmarks); i++) {
             if (!strcmp(*name, benchmarks[i].name) || !strcmp(*name, benchmarks[i].group))
@@ -120,7 +122,7 @@ static cli_result run(int argc, char **argv) {
 
     for (int option; !result && (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
         if (option == SIZES) result = parse_sizes(optarg, &session);
-        if (option == SIZE) result = workload_parse_size(optarg, &ops.size);
+        if (option == SIZE) result = workload_parse_size("--size", optarg, &ops.size);
         if (option == PLACE) result = parse_place(optarg, &ops.place);
     }
     ops.names = argv + optind;
@@ -145,7 +147,8 @@ const cli_command cli_bench = {
     "[NAME...] [OPTION...]\n\n"
     "NAME is upload, download, transfer (both), pitched, image, stream, between, launch, build or\n"
     "wait; or map, fill, reduce, count, select, scan, sort, histogram, transpose, random, digest,\n"
-    "ops (all of those), or one case, as sum_f32. All by default.\n\n"
+    "gemm, gemv, trsm, cov, fft, haar, wht, ops (all of those), or one case, as sum_f32. All by\n"
+    "default. CASE=BYTES times a case at a size of its own.\n\n"
     "  --sizes LIST      the sizes to transfer, as 4K,1M,1G\n"
     "  --size BYTES      the size of an op's input; 1G on a GPU and 256M on a CPU by default\n"
     "  --place PLACE     time ops only on device arrays, or only from host to host\n"

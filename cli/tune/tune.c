@@ -44,11 +44,14 @@ static const suite *suite_named(const char *name) {
     return *each;
 }
 
-static cli_result refuse_family(const char *name) {
+static cli_result check_family(const char *name) {
     fy_phrase list = {""};
 
-    for (const suite *const *each = suites; *each; each++)
-        list = fy_phrase_of("%s%s%s", list.text, each == suites ? "" : ", ", (*each)->family);
+    for (const fy_op_family *const *each = fy_op_families; *each; each++) {
+        if (!strcmp((*each)->name, name)) return CLI_OK;
+        list = fy_phrase_of("%s%s%s", list.text, *list.text ? ", " : "", (*each)->name);
+    }
+    if (suite_named(name)) return cli_misuse("%s has no knobs of its own; tune gemm", name);
     return cli_misuse("there is no family \"%s\"; there are %s", name, list.text);
 }
 
@@ -72,15 +75,14 @@ static cli_result parse(int argc, char **argv, request *wanted) {
 
     for (int option; !result && (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
         if (option == SECONDS) result = parse_seconds(optarg, &wanted->seconds);
-        if (option == SIZE) result = workload_parse_size(optarg, &wanted->size);
+        if (option == SIZE) result = workload_parse_size("--size", optarg, &wanted->size);
         if (option == DRY_RUN) wanted->dry_run = true;
         if (option == VERBOSE) wanted->verbose = true;
     }
     wanted->names = argv + optind;
     wanted->name_count = argc - optind;
-    for (int i = 0; i < wanted->name_count && !result; i++) {
-        if (!suite_named(wanted->names[i])) result = refuse_family(wanted->names[i]);
-    }
+    for (int i = 0; i < wanted->name_count && !result; i++)
+        result = check_family(wanted->names[i]);
     return result;
 }
 
@@ -209,7 +211,8 @@ const cli_command cli_tune = {
     "tune",
     "Search for the fastest settings of the ops' kernels, and save them.",
     "[FAMILY...] [OPTION...]\n\n"
-    "FAMILY is map, reduce, scan, sort, histogram, transpose, random or digest; all by default.\n\n"
+    "FAMILY is map, reduce, scan, sort, histogram, transpose, random, digest, gemm, gemv, trsm,\n"
+    "fft, haar or wht; all by default.\n\n"
     "  --seconds N       about how long to search each family; 60 by default\n"
     "  --size BYTES      the size of an input; 1G on a GPU and 256M on a CPU by default\n"
     "  --dry-run         save nothing\n"

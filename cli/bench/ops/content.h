@@ -1,4 +1,5 @@
-/* The data that ops are timed on. Each 32-bit word follows from its position alone. */
+/* The data that ops are timed on. Each 32-bit word follows from its position alone, so the start of
+ * a longer array serves as a shorter one; but for CONTENT_DOMINANT. */
 #ifndef CLI_BENCH_CONTENT_H
 #define CLI_BENCH_CONTENT_H
 
@@ -10,10 +11,14 @@ typedef enum content {
     CONTENT_UNIFORM,       /* f32 multiples of 2^-24, from 0 up to 1 */
     CONTENT_OTHER_UNIFORM, /* the same, independent of those */
     CONTENT_ODD,           /* the odd f32 from -31 to 31, whose sums are exact in any order */
-    CONTENT_EQUAL,         /* one byte throughout */
-    CONTENT_POSITIONS,     /* u32: 0, 1, 2 */
-    CONTENT_MESSAGES,      /* random ones, which repeat after DISTINCT_MESSAGES */
-    CONTENT_OFFSETS        /* u32: where they start */
+    CONTENT_SIGNED_F16,    /* from -1 up to 1 */
+    CONTENT_SIGNED_F32,
+    CONTENT_SIGNED_F64,
+    CONTENT_DOMINANT,  /* a square of signed f32, whose diagonal makes it well conditioned */
+    CONTENT_EQUAL,     /* one byte throughout */
+    CONTENT_POSITIONS, /* u32: 0, 1, 2 */
+    CONTENT_MESSAGES,  /* random ones, which repeat after DISTINCT_MESSAGES */
+    CONTENT_OFFSETS    /* u32: where they start */
 } content;
 
 enum { MESSAGE_BYTES = 32, DISTINCT_MESSAGES = 509 };

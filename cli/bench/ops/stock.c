@@ -6,6 +6,8 @@
 /* As a real it is NaN, and as a count or position it is too large. */
 enum { POISON = 0xFF };
 
+enum { INPUT_ALIGNMENT = 4096 };
+
 static void clear(shelf *room) {
     free(room->host);
     ferry_free(&room->device);
@@ -52,14 +54,16 @@ static shelf *shelf_for(stock *store, content wanted) {
     return oldest;
 }
 
-static ferry_status supply(stock *store, shelf *room, const port *array, ferry_place place) {
-    int64_t words = fy_divide_up(bytes_of(array), 4);
+static ferry_status supply(stock *store, shelf *room, content wanted, int64_t end,
+                           ferry_place place) {
+    int64_t words = fy_divide_up(end, 4);
     int64_t bytes = words * 4;
 
     ferry_status status = make_room(store->queue, room, bytes, place);
     if (status) return status;
-    room->content = array->content;
+    room->content = wanted;
     room->last_use = ++store->uses;
+    if (wanted == CONTENT_DOMINANT && room->made != bytes) room->made = room->uploaded = 0;
     if (room->made < bytes) {
         content_make(room->content, room->host, words);
         room->made = bytes;
@@ -72,36 +76,50 @@ static ferry_status supply(stock *store, shelf *room, const port *array, ferry_p
     return status;
 }
 
-static ferry_array view_of(const shelf *room, const port *array, ferry_place place) {
+static ferry_array view_of(const shelf *room, const port *array, int64_t start, ferry_place place) {
     if (place == FERRY_PLACE_HOST)
-        return ferry_wrap(room->host, array->type, array->shape, NULL,
+        return ferry_wrap((char *)room->host + start, array->type, array->shape, NULL,
                           array->content ? FERRY_READ_ONLY : FERRY_WRITE_ONLY);
-    ferry_array bytes = ferry_view_slice(room->device, 0, 0, bytes_of(array));
+    ferry_array bytes = ferry_view_slice(room->device, 0, start, start + bytes_of(array));
     return ferry_view_reshape(ferry_view_as(bytes, array->type), array->shape);
+}
+
+/* The last input comes first, as it may lie behind another, and so needs the larger shelf. */
+static ferry_status place_inputs(stock *store, const port in[PORTS], ferry_place place,
+                                 trial *ready) {
+    for (int i = PORTS - 1; i >= 0; i--) {
+        if (!in[i].type) continue;
+        bool behind = i && in[i].content == in[0].content;
+        int64_t start =
+            behind ? fy_divide_up(bytes_of(&in[0]), INPUT_ALIGNMENT) * INPUT_ALIGNMENT : 0;
+        shelf *room = shelf_for(store, in[i].content);
+
+        ferry_status status = supply(store, room, in[i].content, start + bytes_of(&in[i]), place);
+        if (status) return status;
+        ready->placed.in[i] = view_of(room, &in[i], start, place);
+        ready->on_host.in[i] = view_of(room, &in[i], start, FERRY_PLACE_HOST);
+    }
+    return FERRY_OK;
 }
 
 ferry_status trial_prepare(stock *store, const workload *work, int64_t size, ferry_place place,
                            trial *ready) {
     layout plan = work->plan(work, size);
     call job = {.work = work, .queue = store->queue, .elements = plan.elements};
-    ferry_status status = FERRY_OK;
 
+    job.operations = plan.operations;
+    job.problem = plan.problem.ndim ? plan.problem : plan.in[0].shape;
     job.bytes = -plan.untouched;
     for (int i = 0; i < PORTS; i++)
         job.bytes += bytes_of(&plan.in[i]) + bytes_of(&plan.out[i]);
     *ready = (trial){job, job};
 
-    for (int i = 0; i < PORTS && plan.in[i].type && !status; i++) {
-        shelf *room = shelf_for(store, plan.in[i].content);
-        status = supply(store, room, &plan.in[i], place);
-        ready->placed.in[i] = view_of(room, &plan.in[i], place);
-        ready->on_host.in[i] = view_of(room, &plan.in[i], FERRY_PLACE_HOST);
-    }
+    ferry_status status = place_inputs(store, plan.in, place, ready);
     for (int i = 0; i < PORTS && plan.out[i].type && !status; i++) {
         plan.out[i].content = CONTENT_NONE;
         status = make_room(store->queue, &store->out[i], bytes_of(&plan.out[i]), place);
-        ready->placed.out[i] = view_of(&store->out[i], &plan.out[i], place);
-        ready->on_host.out[i] = view_of(&store->out[i], &plan.out[i], FERRY_PLACE_HOST);
+        ready->placed.out[i] = view_of(&store->out[i], &plan.out[i], 0, place);
+        ready->on_host.out[i] = view_of(&store->out[i], &plan.out[i], 0, FERRY_PLACE_HOST);
     }
     return status;
 }

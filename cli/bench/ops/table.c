@@ -16,6 +16,13 @@ typedef struct table {
     double ceiling; /* bytes a second */
 } table;
 
+typedef struct row {
+    const suite *family; /* NULL for the copy */
+    const workload *work;
+    ferry_place place;
+    int64_t own_size; /* 0 for the request's */
+} row;
+
 static bool is_called(const workload *work, const char *name) {
     return !strcmp(name, "ops") || !strcmp(name, work->benchmark) || !strcmp(name, work->name);
 }
@@ -27,13 +34,25 @@ static bool is_chosen(const op_request *request, const workload *work) {
     return !request->name_count;
 }
 
-bool bench_ops_knows(const char *name) {
+/* What follows "CASE=" in the name, or NULL. */
+static const char *own_size(const workload *work, const char *name) {
+    size_t length = strlen(work->name);
+    return !strncmp(name, work->name, length) && name[length] == '=' ? name + length + 1 : NULL;
+}
+
+cli_result bench_ops_knows(const char *name, bool *known) {
+    int64_t size = 0;
+
+    *known = true;
     for (const suite *const *family = suites; *family; family++) {
         for (const workload *work = (*family)->cases; work->name; work++) {
-            if (is_called(work, name)) return true;
+            const char *text = own_size(work, name);
+            if (text) return workload_parse_size(work->name, text, &size);
+            if (is_called(work, name)) return CLI_OK;
         }
     }
-    return is_called(&copy_case, name);
+    *known = is_called(&copy_case, name);
+    return CLI_OK;
 }
 
 static const char *name_of(ferry_place place) {
@@ -42,19 +61,31 @@ static const char *name_of(ferry_place place) {
 
 static void print_heading(void) {
     progress_hide();
-    printf("\n%-21s%-7s%12s%13s%9s%14s%10s\n", "op", "place", "elements", "time", "spread", "rate",
-           "of copy");
+    printf("\n%-21s%-7s%12s%13s%9s%14s%10s%10s\n", "op", "place", "elements", "time", "spread",
+           "rate", "of copy", "GFLOP/s");
     progress_show();
 }
 
-static void report(const table *rows, const workload *work, ferry_place place, const timing *time) {
+static void add_shape(cJSON *object, ferry_shape shape) {
+    cJSON *lengths = cJSON_AddArrayToObject(object, "shape");
+
+    for (int i = 0; i < shape.ndim; i++)
+        cJSON_AddItemToArray(lengths, cJSON_CreateNumber((double)shape.lengths[i]));
+}
+
+static void report(const table *rows, const row *wanted, const timing *time) {
+    const workload *work = wanted->work;
+    ferry_place place = wanted->place;
+    double flops = (double)time->operations / time->seconds;
     double rate = (double)time->bytes / time->seconds;
 
     if (!rows->session->results) {
         progress_hide();
-        printf("%-21s%-7s%12lld%10.3f ms%8.1f%%%9.1f GB/s%9.1f%%\n", work->name, name_of(place),
+        printf("%-21s%-7s%12lld%10.3f ms%8.1f%%%9.1f GB/s%9.1f%%", work->name, name_of(place),
                (long long)time->elements, time->seconds * 1e3, time->spread * 100, rate / 1e9,
                rate / rows->ceiling * 100);
+        if (time->operations) printf("%10.1f", flops / 1e9);
+        putchar('\n');
         progress_show();
         return;
     }
@@ -70,11 +101,18 @@ static void report(const table *rows, const workload *work, ferry_place place, c
     cJSON_AddNumberToObject(object, "spread", time->spread);
     cJSON_AddNumberToObject(object, "bytes_per_second", rate);
     cJSON_AddNumberToObject(object, "share_of_copy", rate / rows->ceiling);
+    if (time->problem.ndim) add_shape(object, time->problem);
+    if (wanted->own_size) json_add_count(object, "own_size", (uint64_t)wanted->own_size);
+    if (!time->operations) return;
+    json_add_count(object, "operations", (uint64_t)time->operations);
+    cJSON_AddNumberToObject(object, "operations_per_second", flops);
 }
 
-static cli_result run_row(table *rows, const suite *family, const workload *work,
-                          ferry_place place) {
-    int64_t size = rows->request->size;
+static cli_result run_row(table *rows, row wanted) {
+    const suite *family = wanted.family;
+    const workload *work = wanted.work;
+    ferry_place place = wanted.place;
+    int64_t size = wanted.own_size ? wanted.own_size : rows->request->size;
     timing time;
 
     cli_result result = size ? CLI_OK : workload_usual_size(rows->store.queue, family, &size);
@@ -84,8 +122,23 @@ static cli_result run_row(table *rows, const suite *family, const workload *work
     if (status) return cli_fail("%s, %s: %s", work->name, name_of(place), ferry_last_error());
 
     if (!family && place == FERRY_PLACE_DEVICE) rows->ceiling = (double)time.bytes / time.seconds;
-    report(rows, work, place, &time);
+    report(rows, &wanted, &time);
     return CLI_OK;
+}
+
+static cli_result run_own_sizes(table *rows, const suite *family, const workload *work) {
+    const op_request *request = rows->request;
+    row wanted = {family, work, request->place ? request->place : FERRY_PLACE_DEVICE, 0};
+    cli_result result = CLI_OK;
+
+    for (int i = 0; i < request->name_count; i++) {
+        const char *text = own_size(work, request->names[i]);
+        if (!text) continue;
+        cli_stage(request->names[i]);
+        if (workload_parse_size(work->name, text, &wanted.own_size) || run_row(rows, wanted))
+            result = CLI_FAILED;
+    }
+    return result;
 }
 
 /* A case that fails does not stop the others, so one run shows them all. */
@@ -93,11 +146,12 @@ static cli_result run_suite(table *rows, const suite *family) {
     cli_result result = CLI_OK;
 
     for (const workload *work = family->cases; work->name; work++) {
+        if (run_own_sizes(rows, family, work)) result = CLI_FAILED;
         if (!is_chosen(rows->request, work)) continue;
         cli_stage(work->name);
         for (size_t i = 0; i < FY_LENGTH(places); i++) {
             if (rows->request->place && rows->request->place != places[i]) continue;
-            if (run_row(rows, family, work, places[i])) result = CLI_FAILED;
+            if (run_row(rows, (row){family, work, places[i], 0})) result = CLI_FAILED;
         }
     }
     return result;
@@ -107,9 +161,9 @@ static cli_result run_copies(table *rows) {
     bool on_host = rows->request->place != FERRY_PLACE_DEVICE;
 
     cli_stage(copy_case.name);
-    cli_result result = run_row(rows, NULL, &copy_case, FERRY_PLACE_DEVICE);
+    cli_result result = run_row(rows, (row){NULL, &copy_case, FERRY_PLACE_DEVICE, 0});
     if (!result && on_host && is_chosen(rows->request, &copy_case))
-        result = run_row(rows, NULL, &copy_case, FERRY_PLACE_HOST);
+        result = run_row(rows, (row){NULL, &copy_case, FERRY_PLACE_HOST, 0});
     return result;
 }
 

@@ -32,8 +32,14 @@ ferry_status timing_take(stock *store, const workload *work, int64_t size, ferry
     if (!status) status = trial_verify(&ready, &seconds[runs++]);
     if (status) return status;
 
-    *result =
-        (timing){ready.placed.elements, ready.placed.bytes, runs, race_median(seconds, runs), 0};
+    const call *job = &ready.placed;
+    *result = (timing){job->elements,
+                       job->bytes,
+                       job->operations,
+                       job->problem,
+                       runs,
+                       race_median(seconds, runs),
+                       0};
     result->spread = (seconds[runs - 1 - runs / 4] - seconds[runs / 4]) / result->seconds;
     return FERRY_OK;
 }

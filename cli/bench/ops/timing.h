@@ -5,7 +5,8 @@
 #include "bench/ops/stock.h"
 
 typedef struct timing {
-    int64_t elements, bytes;
+    int64_t elements, bytes, operations;
+    ferry_shape problem;
     int runs;
     double seconds; /* the median */
     double spread;  /* between the quartiles, as a share of the median */

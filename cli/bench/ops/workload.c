@@ -5,13 +5,13 @@
 /* The most that the stock and an op's own copies and scratch come to, in inputs. */
 enum { INPUTS_OF_ROOM = 12 };
 
-const suite *const suites[] = {&map_suite,    &reduce_suite,    &scan_suite,
-                               &sort_suite,   &histogram_suite, &transpose_suite,
-                               &random_suite, &digest_suite,    NULL};
+const suite *const suites[] = {&map_suite,       &reduce_suite,    &scan_suite,   &sort_suite,
+                               &histogram_suite, &transpose_suite, &random_suite, &digest_suite,
+                               &gemm_suite,      &gemv_suite,      NULL};
 
-cli_result workload_parse_size(const char *text, int64_t *size) {
+cli_result workload_parse_size(const char *subject, const char *text, int64_t *size) {
     if (fy_parse_size(text, size) && *size >= SMALLEST_SIZE && *size <= LARGEST_SIZE) return CLI_OK;
-    return cli_misuse("--size is \"%s\", and must be a size from 64K to 4G", text);
+    return cli_misuse("%s is given \"%s\", and takes a size from 64K to 4G", subject, text);
 }
 
 cli_result workload_usual_size(ferry_queue *queue, const suite *family, int64_t *size) {

@@ -16,13 +16,15 @@ enum { PORTS = 2 };
 typedef struct port {
     ferry_type type;
     ferry_shape shape;
-    content content; /* of an input */
+    content content; /* of an input; two with the same get different parts of it */
 } port;
 
 typedef struct layout {
     int64_t elements;
     port in[PORTS], out[PORTS];
-    int64_t untouched; /* bytes of the outputs that the op has no need to write */
+    int64_t untouched;   /* bytes of the arrays that the op has no need to read or write */
+    ferry_shape problem; /* the lengths that describe it, if the first input's do not */
+    int64_t operations;  /* on floating-point numbers, where it is usual to count them */
 } layout;
 
 typedef struct workload workload;
@@ -33,6 +35,8 @@ typedef struct call {
     ferry_queue *queue;
     int64_t elements;
     int64_t bytes; /* that the op must read and write */
+    int64_t operations;
+    ferry_shape problem;
     ferry_array in[PORTS], out[PORTS];
 } call;
 
@@ -53,13 +57,13 @@ struct workload {
 };
 
 typedef struct suite {
-    const char *family;
+    const char *family;    /* of ops; one with no knobs is not tuned */
     const workload *cases; /* the last has no name */
     bool slow_on_cpu;      /* its default size there is a quarter of the others' */
 } suite;
 
 extern const suite map_suite, reduce_suite, scan_suite, sort_suite, histogram_suite,
-    transpose_suite, random_suite, digest_suite;
+    transpose_suite, random_suite, digest_suite, gemm_suite, gemv_suite, trsm_suite, cov_suite;
 
 /* Ends with NULL. */
 extern const suite *const suites[];
@@ -68,7 +72,8 @@ extern const suite *const suites[];
 #define SMALLEST_SIZE (64 * FY_KIB)
 #define LARGEST_SIZE (4096 * FY_MIB)
 
-cli_result workload_parse_size(const char *text, int64_t *size);
+/* `subject` is what the message calls it. */
+cli_result workload_parse_size(const char *subject, const char *text, int64_t *size);
 
 /* The size to use unless one is given. `family` may be NULL. */
 cli_result workload_usual_size(ferry_queue *queue, const suite *family, int64_t *size);
