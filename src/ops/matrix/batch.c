@@ -37,6 +37,29 @@ int fy_batch_merge(fy_use_of *uses, int count) {
     return fy_space_merge(uses, count, 0, depth);
 }
 
+/* Whether the slower of two axes goes on where the faster ends. */
+static bool continues(const ferry_array *array, int slower, int faster) {
+    return array->strides[slower] == array->shape[faster] * array->strides[faster];
+}
+
+bool fy_batch_fold(fy_operand *c, fy_operand *own, fy_operand *shared, int axis, int into) {
+    fy_operand *operands[] = {c, own, shared};
+    bool is_faster = c->array.shape[into] == 1 ||
+                     (continues(&c->array, into, axis) && continues(&own->array, into, axis));
+    bool is_slower = continues(&c->array, axis, into) && continues(&own->array, axis, into);
+
+    if (shared->array.strides[axis] || !(is_faster || is_slower)) return false;
+    for (int i = 0; i < FY_MOST_MATRICES; i++) {
+        ferry_array array = operands[i]->array;
+        if (operands[i] != shared) {
+            array.shape[into] *= array.shape[axis];
+            if (is_faster) array.strides[into] = array.strides[axis];
+        }
+        *operands[i] = fy_operand_view(operands[i], ferry_view_index(array, axis, 0));
+    }
+    return true;
+}
+
 /* The matrices along one batch axis, at a position in C order over the others. */
 static fy_matrix matrices_at(const fy_operand *operand, int along, int64_t position) {
     fy_operand line = *operand;

@@ -25,6 +25,10 @@ ferry_status fy_batch_broadcast(const char *name, fy_operand *in, int own_axes,
  * many. There may be none. The output is not empty. */
 int fy_batch_merge(fy_use_of *uses, int count);
 
+/* Makes a batch axis part of the axis `into` of two arrays' matrices, if their strides allow it and
+ * `shared` is the same all along it. All three then lose that axis. */
+bool fy_batch_fold(fy_operand *c, fy_operand *own, fy_operand *shared, int axis, int into);
+
 typedef ferry_status fy_batch_work(fy_op *op, const fy_matrix *matrices, void *state);
 
 /* Covers the batch of arrays that are within the kernels' reach. Each call of the work gets the
