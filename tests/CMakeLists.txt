@@ -5,7 +5,8 @@ find_program(FERRY_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 
 # It takes only the loader from the static library, and keeps its copy to itself.
-add_library(test_driver SHARED driver/forward.c driver/disguise.c driver/limits.c driver/shadow.c)
+add_library(test_driver SHARED driver/forward.c driver/disguise.c driver/limits.c driver/refusals.c
+  driver/shadow.c)
 target_link_libraries(test_driver PRIVATE ferry_static ferry_internal)
 target_link_options(test_driver PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")

@@ -234,4 +234,15 @@ void limit_memory(const char *limit);
     } while (0)
 bool ran_without_f64(const char *name);
 
+/* Runs the rest of a case where the compiler refuses PTX, its own builtins, and more local memory
+ * than the device reports. The case fails if no build was refused on a device that has fast paths.
+ * With --discrete the device is disguised as NVIDIA's, of compute capability 9.0; with
+ * --group-limit the case is left out. It takes another process, so start the case with this line.
+ */
+#define WITHOUT_FAST_PATHS()                                                                       \
+    do {                                                                                           \
+        if (ran_without_fast_paths(__func__)) return;                                              \
+    } while (0)
+bool ran_without_fast_paths(const char *name);
+
 #endif

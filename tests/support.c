@@ -60,17 +60,37 @@ static void read_flags(int argc, char **argv) {
             flags.discrete = true;
         } else if (!strcmp(argv[i], "--without-f64")) {
             flags.without_f64 = true;
+        } else if (!strcmp(argv[i], "--without-fast-paths")) {
+            flags.without_fast_paths = true;
+        } else if (!strcmp(argv[i], "--nvidia") && has_value) {
+            flags.nvidia = strtol(argv[++i], NULL, 10);
+            flags.discrete = true;
         } else if (!strcmp(argv[i], "--group-limit") && has_value) {
             flags.group_limit = strtol(argv[++i], NULL, 10);
         } else if (!strcmp(argv[i], "--only") && has_value) {
             cmocka_set_test_filter(argv[++i]);
         } else {
             print_error(
-                "usage: %s [--discrete] [--without-f64] [--group-limit N] [--only PATTERN]\n",
+                "usage: %s [--discrete] [--nvidia N] [--without-f64] [--without-fast-paths] "
+                "[--group-limit N] [--only PATTERN]\n",
                 argv[0]);
             exit(2);
         }
     }
+}
+
+/* PoCL would take PTX at the build, and stop the process at the launch. */
+static void disguise_as_nvidia(void) {
+    char digits[32];
+
+    driver_set("vendor", "0x10de");
+    driver_set("extensions", "cl_khr_fp64 cl_nv_compiler_options cl_nv_device_attribute_query");
+    driver_set("local_memory", "49152");
+    driver_set("extras", "none");
+    snprintf(digits, sizeof digits, "%ld", flags.nvidia / 10);
+    driver_set("sm_major", digits);
+    snprintf(digits, sizeof digits, "%ld", flags.nvidia % 10);
+    driver_set("sm_minor", digits);
 }
 
 static void load_driver(void) {
@@ -81,6 +101,7 @@ static void load_driver(void) {
     snprintf(limit, sizeof limit, "%ld", flags.group_limit);
     if (flags.group_limit) driver_set("group_limit", limit);
     if (flags.without_f64) driver_set("f64", "none");
+    if (flags.nvidia) disguise_as_nvidia();
     if (flags.discrete) {
         driver_set("kind", "gpu");
         setenv("FERRY_THREADS", "4", 0);

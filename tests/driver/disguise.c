@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { MOST = 64, MOST_SOURCES = 4096, PCI_BUS_INFO = 0x410f, PERSISTENT_AMD = 1 << 6 };
+enum { CAPABILITY_MAJOR_NV = 0x4000, CAPABILITY_MINOR_NV = 0x4001 };
 
 static fy_mutex lock = FY_MUTEX_INIT;
 static struct {
@@ -108,7 +109,8 @@ static cl_int get_device_info(cl_device_id id, FY_INFO_PARAMETERS) {
         {"vendor", 4, CL_DEVICE_VENDOR_ID},    {"units", 4, CL_DEVICE_MAX_COMPUTE_UNITS},
         {"available", 4, CL_DEVICE_AVAILABLE}, {"max_allocation", 8, CL_DEVICE_MAX_MEM_ALLOC_SIZE},
         {"kind", 8, CL_DEVICE_TYPE},           {"kind", 4, CL_DEVICE_HOST_UNIFIED_MEMORY},
-        {"pci_bus", 16, PCI_BUS_INFO},
+        {"pci_bus", 16, PCI_BUS_INFO},         {"local_memory", 8, CL_DEVICE_LOCAL_MEM_SIZE},
+        {"sm_major", 4, CAPABILITY_MAJOR_NV},  {"sm_minor", 4, CAPABILITY_MINOR_NV},
     };
 
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {

@@ -10,11 +10,14 @@
  *   shadow=mend           tell Oclgrind that every buffer is set; see shadow.c
  *   group_limit=N         report no larger work-group than this, and refuse to launch one
  *   f64=none              leave out cl_khr_fp64, and fail builds that name `double`
+ *   extras=none           fail builds that use inline assembly, or clang's builtins for caches
+ *   refuse=TEXT           fail builds whose source or flags contain the text
+ *   local_limit=BYTES     fail builds in which a kernel declares more local memory
  *
  * These change what every device reports or, with a prefix such as "1.", what one device does:
  *
  *   kind=gpu|integrated   name=  driver=  version=  extensions=  vendor=  units=  pci_bus=
- *   max_allocation=  available=
+ *   max_allocation=  available=  local_memory=  sm_major=  sm_minor=
  *
  * An empty value undoes a setting. */
 #ifndef TEST_DRIVER_H
@@ -24,7 +27,7 @@ void test_driver_set(const char *key, const char *value);
 
 /* A function's name gives its calls so far. "live" is objects made less those released, "faults"
  * the calls failed, "flags" the latest buffer's, "written" and "read" the bytes transferred,
- * "sources" the different ones that programs were made from. */
+ * "sources" the different ones that programs were made from, "refused" the builds that failed. */
 long test_driver_get(const char *key);
 
 #endif

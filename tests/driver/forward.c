@@ -50,6 +50,7 @@ long test_driver_get(const char *key) {
     fy_lock(&lock);
     if (!strcmp(key, "live")) value = live;
     if (!strcmp(key, "faults")) value = faults;
+    if (!strcmp(key, "refused")) value = refusals_so_far();
     for (int i = 0; i < FUNCTIONS; i++) {
         if (!strcmp(key, names[i])) value = calls[i];
     }
@@ -70,6 +71,7 @@ static void start(void) {
     free(settings);
     disguise_start(&forward);
     limits_start(&forward);
+    refusals_start(&forward);
     shadow_start(&forward);
 }
 

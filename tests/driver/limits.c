@@ -53,29 +53,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, con
                                       FY_EVENT_ARGUMENTS);
 }
 
-static cl_program from_source(cl_context context, cl_uint count, const char **texts,
-                              const size_t *sizes, cl_int *error) {
-    if (!hides_f64()) return inner.CreateProgramWithSource(context, count, texts, sizes, error);
-
-    fy_text source = {0};
-    fy_text_print(&source, "#undef cl_khr_fp64\n#define double no_f64\n");
-    for (int width = 2; width <= 16; width++)
-        fy_text_print(&source, "#define double%d no_f64\n", width);
-    fy_text_print(&source, "#line 1\n");
-    for (cl_uint i = 0; i < count; i++)
-        fy_text_print(&source, "%.*s", (int)(sizes && sizes[i] ? sizes[i] : strlen(texts[i])),
-                      texts[i]);
-
-    const char *whole = fy_text_string(&source);
-    cl_program program = inner.CreateProgramWithSource(context, 1, &whole, NULL, error);
-    fy_text_free(&source);
-    return program;
-}
-
 void limits_start(fy_table *table) {
     inner = *table;
     table->GetDeviceInfo = get_device_info;
     table->GetKernelWorkGroupInfo = get_group_info;
     table->EnqueueNDRangeKernel = launch;
-    table->CreateProgramWithSource = from_source;
 }

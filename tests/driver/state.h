@@ -13,6 +13,10 @@ fy_phrase disguise_setting(const char *key);
 /* Lays the settings `group_limit` and `f64` over the functions in `table`. */
 void limits_start(fy_table *table);
 
+/* Likewise for `refuse`, `local_limit`, `extras`, and the builds that `f64` fails. */
+void refusals_start(fy_table *table);
+long refusals_so_far(void);
+
 /* Likewise for the setting `shadow`. */
 void shadow_start(fy_table *table);
 

@@ -28,12 +28,29 @@ static effort_level choose_effort(bool real_gpu) {
     return real_gpu ? FULL : USUAL;
 }
 
+/* A real GPU counts some bytes of its own into a kernel's local memory. In the disguise, it is the
+ * PTX itself that fails. */
+static void refuse_fast_paths(bool real_gpu) {
+    char bytes[32];
+
+    snprintf(bytes, sizeof bytes, "%" PRIu64,
+             ferry_queue_device(q)->local_memory + (real_gpu ? 2048 : 0));
+    driver_set("local_limit", bytes);
+    driver_set("extras", "none");
+    if (!flags.nvidia) driver_set("refuse", "#define FAST_PATHS 1");
+}
+
+static bool has_fast_paths(void) {
+    return on_cpu() || strstr(ferry_queue_device(q)->extensions, "cl_nv_compiler_options");
+}
+
 void start_op_tests(int argc, char **argv) {
     start_tests(argc, argv, true);
 
     bool real_gpu = !on_cpu() && !flags.discrete;
     simulated = !strcmp(ferry_queue_device(q)->platform, "Oclgrind");
     if (simulated) driver_set("shadow", "mend");
+    if (flags.without_fast_paths) refuse_fast_paths(real_gpu);
     effort = choose_effort(real_gpu);
     large = real_gpu && !flags.group_limit && getenv("FERRY_TEST_LARGE");
     describe_failure = describe_trial;
@@ -46,6 +63,10 @@ void start_op_tests(int argc, char **argv) {
 int end_op_tests(int failures) {
     print_message("cost: %ld builds, %.1f s of CPU\n", driver_get("sources"),
                   (double)clock() / CLOCKS_PER_SEC);
+    if (flags.without_fast_paths && has_fast_paths() && !driver_get("refused")) {
+        print_error("no build was refused, so no fallback was tested\n");
+        failures++;
+    }
     ferry_queue_release(other);
     return end_tests(failures);
 }
@@ -118,22 +139,34 @@ int clean_up_case(void **state) {
     return 0;
 }
 
-bool ran_without_f64(const char *name) {
+static void run_again(const char *name, const char *condition, bool as_nvidia) {
     char limit[32];
-    char *arguments[8] = {"test", "--without-f64", "--only", (char *)name};
+    char *arguments[10] = {"test", (char *)condition, "--only", (char *)name};
     int count = 4;
     pid_t child = 0;
     int ending = 0;
 
-    if (!ferry_queue_device(q)->has_f64) return false;
-    REQUIRE(!flags.without_f64, "the test driver did not hide f64");
     snprintf(limit, sizeof limit, "%ld", flags.group_limit);
     if (flags.discrete) arguments[count++] = "--discrete";
+    if (as_nvidia) arguments[count++] = "--nvidia";
+    if (as_nvidia) arguments[count++] = "90";
     if (flags.group_limit) arguments[count++] = "--group-limit";
     if (flags.group_limit) arguments[count] = limit;
     fflush(NULL);
     assert_int_equal(posix_spawn(&child, own_path(), NULL, NULL, arguments, environ), 0);
     assert_int_equal(waitpid(child, &ending, 0), child);
-    REQUIRE(!ending, "the run without f64 failed");
+    REQUIRE(!ending, "the run with %s failed", condition);
+}
+
+bool ran_without_f64(const char *name) {
+    if (!ferry_queue_device(q)->has_f64) return false;
+    REQUIRE(!flags.without_f64, "the test driver did not hide f64");
+    run_again(name, "--without-f64", false);
+    return true;
+}
+
+bool ran_without_fast_paths(const char *name) {
+    if (flags.without_fast_paths) return false;
+    if (!flags.group_limit) run_again(name, "--without-fast-paths", flags.discrete);
     return true;
 }

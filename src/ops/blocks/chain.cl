@@ -1,5 +1,5 @@
 /* The sum of all earlier tiles' totals, within one launch. Work-groups wait for each other here, so
- * it is only for devices on which that is safe, and needs a whole warp.
+ * it is only for devices on which that is safe.
  *
  * The totals form a tree with 32 children to a node, which is stored level by level. A tile adds up
  * its earlier siblings, then its parent's, and so on, and a last child publishes its parent. So no
@@ -10,12 +10,15 @@
 #if CHAINED
 
 #define LINK_WORDS ((int)sizeof(link_t) / 4)
+#define CHILDREN 32
 #define READY ((ulong)1 << 32)
 
 typedef union {
     uint halves[LINK_WORDS];
     link_t link;
 } link_halves;
+
+#if WARP > 1
 
 INLINE ulong load_shared_word(global const ulong *word) {
     ulong value;
@@ -31,6 +34,18 @@ INLINE void store_shared_word(global ulong *word, ulong value) {
 INLINE void pause(void) {
     __asm__ volatile("nanosleep.u32 %0;" ::"r"(PAUSE_NS));
 }
+
+#else
+
+INLINE ulong load_shared_word(global const ulong *word) {
+    return *(volatile global const ulong *)word;
+}
+
+INLINE void store_shared_word(global ulong *word, ulong value) {
+    *(volatile global ulong *)word = value;
+}
+
+#endif
 
 INLINE void publish(global ulong *node, link_t total) {
     link_halves each = {.link = total};
@@ -52,6 +67,8 @@ INLINE bool is_ready(const ulong *words) {
     }
     return all;
 }
+
+#if WARP > 1
 
 INLINE link_t sum_of_lanes(const ulong *words) {
     link_halves sum;
@@ -103,6 +120,43 @@ INLINE link_t sum_of_earlier(global ulong *tree, uint tile, uint tiles, link_t o
     }
     return earlier;
 }
+
+#else
+
+INLINE link_t wait_for(global const ulong *node) {
+    ulong words[LINK_WORDS];
+    link_halves total;
+
+    do {
+        peek(node, words);
+    } while (!is_ready(words));
+    UNROLLED for (int i = 0; i < LINK_WORDS; i++) {
+        total.halves[i] = (uint)words[i];
+    }
+    return total.link;
+}
+
+/* Without warps, one work-item reads the siblings in turn. */
+INLINE link_t sum_of_earlier(global ulong *tree, uint tile, uint tiles, link_t own) {
+    link_t earlier = 0;
+    bool publishes = true;
+
+    for (uint level = 0, node = tile; level < LEVELS; level++, node /= CHILDREN) {
+        link_t siblings = 0;
+
+        if (publishes) publish(tree + (ulong)node * LINK_WORDS, own);
+        for (uint sibling = node / CHILDREN * CHILDREN; sibling < node; sibling++)
+            siblings += wait_for(tree + (ulong)sibling * LINK_WORDS);
+        earlier += siblings;
+        own += siblings;
+        publishes &= node % CHILDREN == CHILDREN - 1;
+        tree += (ulong)tiles * LINK_WORDS;
+        tiles = (tiles + CHILDREN - 1) / CHILDREN;
+    }
+    return earlier;
+}
+
+#endif
 
 /* Numbers the work-groups in the order in which they start, so that none waits for one that has yet
  * to. */

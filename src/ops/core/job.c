@@ -206,8 +206,3 @@ int64_t fy_share_rounds(const fy_device *device, int64_t tiles, int64_t wanted) 
     int64_t groups = fy_max(1, device->about.compute_units) * (fy_is_host(device) ? 4 : 16);
     return fy_max(1, fy_min(wanted, tiles / groups));
 }
-
-/* NVIDIA reports 48 KiB. Larger static arrays have been run on compute capability 9.0 alone. */
-int64_t fy_local_room(const fy_device *device) {
-    return device->ptx == 90 ? 226 * FY_KIB : (int64_t)device->about.local_memory;
-}

@@ -20,6 +20,7 @@
 
 #include "ops/core/op.h"
 #include "program/builtin.h"
+#include "program/room.h"
 
 enum { FY_MOST_ARGUMENTS = 48 };
 
@@ -85,9 +86,6 @@ int64_t fy_fit_group(const fy_device *device, int64_t wanted);
 /* How many tiles each work-group should take: `wanted`, or fewer if the device would have too few
  * groups to keep it busy. */
 int64_t fy_share_rounds(const fy_device *device, int64_t tiles, int64_t wanted);
-
-/* The local memory that one work-group may declare. */
-int64_t fy_local_room(const fy_device *device);
 
 /* Whether an array's first element lies at a multiple of `bytes`, which is at most 128. */
 static inline bool fy_is_aligned(const fy_operand *operand, int64_t bytes) {

@@ -55,7 +55,7 @@ INLINE void store_part(pairs to, const line *held, long start, long stop) {
 
 /* No processor follows 256 streams by itself. A prefetch never faults, so any address will do. */
 INLINE void expect_line(global void *start, int bytes) {
-#if ON_CPU && (defined(__x86_64__) || defined(__aarch64__))
+#if ON_CPU && FAST_PATHS && (defined(__x86_64__) || defined(__aarch64__))
     UNROLLED for (int at = 0; at < bytes; at += 64)
         __builtin_prefetch((const void *)((size_t)start + at), 1, 2);
 #endif
