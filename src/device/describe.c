@@ -184,6 +184,7 @@ bool fy_device_describe(fy_device *device, fy_text *notes) {
     about->extensions = strings[EXTENSIONS] = ask_string(&asking, CL_DEVICE_EXTENSIONS);
     about->kind = kind_of(ask_ulong(&asking, CL_DEVICE_TYPE));
     device->address_bits = ask_uint(&asking, CL_DEVICE_ADDRESS_BITS);
+    device->vector_bytes = 4 * ask_uint(&asking, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
     uint32_t vendor = ask_uint(&asking, CL_DEVICE_VENDOR_ID);
     device->divides_exactly =
         ask_ulong(&asking, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;

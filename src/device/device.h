@@ -38,6 +38,7 @@ typedef struct fy_device {
     const char *platform_version;
     fy_quirks quirks;
     uint32_t address_bits;
+    uint32_t vector_bytes; /* of a register, as the driver tells it */
 
     /* What tunings are chosen by: "nvidia", "amd", "intel" or "other"; and "sm_90", "gfx90a" or "".
      */
