@@ -1,7 +1,7 @@
 #include "ops/gemm/tuning.h"
 
 static const fy_preset presets[] = {
-    {"default", {{256, 128, 2048, 8192, 32, 16, 3, FY_ON, FY_ON}}},
+    {"default", {{256, 24, 256, 8192, 32, 16, 3, FY_ON, FY_ON}}},
     {"vendor nvidia", {{[FY_GEMM_TILE] = 32768, [FY_GEMM_SUMS] = 64, [FY_GEMM_STAGES] = 4}}},
     {0},
 };
@@ -9,9 +9,9 @@ static const fy_preset presets[] = {
 const fy_op_family fy_gemm_family = {
     "gemm",
     {
-        {"panel_depth", {64, 128, 256, 512}},
-        {"panel_rows", {32, 64, 128, 256, 512}},
-        {"panel_columns", {256, 512, 1024, 2048, 4096}},
+        {"panel_depth", {64, 128, 192, 256, 384, 512}},
+        {"panel_rows", {6, 12, 24, 48, 96}},
+        {"panel_columns", {64, 128, 192, 256, 384, 512, 1024}},
         {"tile", {1024, 4096, 8192, 16384, 32768}},
         {"sums", {16, 32, 64, 128}},
         {"depth", {8, 16, 32}},

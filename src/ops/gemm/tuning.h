@@ -5,9 +5,9 @@
 #include "ops/tuning/tuning.h"
 
 enum {
-    FY_GEMM_PANEL_DEPTH,
-    FY_GEMM_PANEL_ROWS,
-    FY_GEMM_PANEL_COLUMNS,
+    FY_GEMM_PANEL_DEPTH,   /* the terms that a CPU packs at once */
+    FY_GEMM_PANEL_ROWS,    /* the same for rows of A */
+    FY_GEMM_PANEL_COLUMNS, /* the same for columns of B at that depth, in units of 4 bytes */
 
     FY_GEMM_TILE,   /* the most sums in a tile, in units of 4 bytes */
     FY_GEMM_SUMS,   /* the same for one work-item, without tensor cores */

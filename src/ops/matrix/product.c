@@ -15,6 +15,7 @@ static ferry_status dispatch(fy_op *op, fy_product product) {
         product.alpha = (fy_scalar){0};
         return fy_scalar_is(product.beta, 1) ? FERRY_OK : fy_product_by_elements(op, &product);
     }
+    if (fy_is_host(op->device)) return fy_product_by_panels(op, &product);
     return fy_product_by_elements(op, &product);
 }
 
