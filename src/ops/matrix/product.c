@@ -9,13 +9,19 @@ ferry_status fy_product_room(const fy_op *op, int64_t *bytes) {
     return status;
 }
 
+/* Packing a pair of matrices takes as long as adding this many terms one by one. */
+static bool is_tiny_for_cpu(const fy_product *product) {
+    return product->c.rows * product->c.columns <= 128 / (product->a.columns + 1);
+}
+
 static ferry_status dispatch(fy_op *op, fy_product product) {
     if (fy_scalar_is(product.alpha, 0) || !product.a.columns) {
         product.a.columns = product.b.rows = 0;
         product.alpha = (fy_scalar){0};
         return fy_scalar_is(product.beta, 1) ? FERRY_OK : fy_product_by_elements(op, &product);
     }
-    if (fy_is_host(op->device)) return fy_product_by_panels(op, &product);
+    if (fy_is_host(op->device) && !is_tiny_for_cpu(&product))
+        return fy_product_by_panels(op, &product);
     return fy_product_by_elements(op, &product);
 }
 
