@@ -15,7 +15,8 @@ typedef struct world {
     int subtle_a;  /* this one only the thorough check */
     int failing_a; /* this one cannot be measured */
     int budget;    /* candidates; 0 for no end */
-    int measurements, told;
+    workload_set reach_of_a, reach_of_b; /* with neither, each knob reaches all */
+    int probes, measurements, told;
     bool tried[9][9];
 } world;
 
@@ -24,9 +25,19 @@ static bool verify(void *state, const fy_tuning *tuning, bool thorough) {
     return tuning->values[0] != made->wrong_a && !(thorough && tuning->values[0] == made->subtle_a);
 }
 
-static bool measure(void *state, const fy_tuning *tuning, double *seconds) {
+static workload_set reach(void *state, const fy_tuning *tuning, const fy_tuning *rival) {
     world *made = state;
 
+    made->probes++;
+    if (!made->reach_of_a && !made->reach_of_b) return ALL_WORKLOADS;
+    return (tuning->values[0] != rival->values[0] ? made->reach_of_a : 0) |
+           (tuning->values[1] != rival->values[1] ? made->reach_of_b : 0);
+}
+
+static bool measure(void *state, const fy_tuning *tuning, workload_set wanted, double *seconds) {
+    world *made = state;
+
+    assert_true(wanted);
     assert_int_not_equal(tuning->values[0], made->wrong_a);
     made->measurements++;
     for (int work = 0; work < 2; work++) {
@@ -52,7 +63,7 @@ static void tell(void *state, const comparison *candidate) {
 }
 
 static bool try_search(world made, finding *found) {
-    judge rules = {&made, 2, verify, measure, has_time, tell};
+    judge rules = {&made, 2, verify, reach, measure, has_time, tell};
     return search_run(&toy, (fy_tuning){{4, 4}}, &rules, found);
 }
 
@@ -79,6 +90,7 @@ COST(slight, a == 5 ? 0.99 : 1)
 COST(far_off, a == 8 && b == 4 ? 0.5 : 1)
 COST(valley, a + b == 8 ? 1 - 0.1 * a : 2)
 COST(lopsided, a != 5 ? 1 : work ? 1.2 : 0.5)
+COST(one_sided, a == 5 && work ? 0.97 : 1)
 COST(creeping, work ? pow(1.03, a) : pow(0.7, a))
 
 CASE(the_best_values_are_found_through_noise) {
@@ -135,12 +147,29 @@ CASE(the_best_so_far_is_kept_when_time_runs_out) {
     assert_int_equal(found.candidates, 2);
 }
 
+CASE(knobs_are_tried_only_for_what_they_change) {
+    world made = {.cost = flat, .reach_of_a = 1};
+    judge rules = {&made, 2, verify, reach, measure, has_time, tell};
+    finding found;
+
+    assert_true(search_run(&toy, (fy_tuning){{4, 4}}, &rules, &found));
+    assert_int_equal(found.candidates, 7);
+    assert_int_equal(made.probes, 7 + 4);
+    found = expect_best((world){.cost = flat, .reach_of_a = 1, .reach_of_b = 2}, 4, 4);
+    assert_int_equal(found.candidates, 7 + 7);
+    expect_best((world){.cost = one_sided, .reach_of_a = 2}, 5, 4);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        TEST(the_best_values_are_found_through_noise),    TEST(a_wrong_candidate_never_wins),
-        TEST(a_start_that_fails_ends_the_search),         TEST(noise_is_not_a_gain),
-        TEST(drift_and_slight_gains_change_nothing),      TEST(no_workload_gets_much_slower),
+        TEST(the_best_values_are_found_through_noise),
+        TEST(a_wrong_candidate_never_wins),
+        TEST(a_start_that_fails_ends_the_search),
+        TEST(noise_is_not_a_gain),
+        TEST(drift_and_slight_gains_change_nothing),
+        TEST(no_workload_gets_much_slower),
         TEST(the_best_so_far_is_kept_when_time_runs_out),
+        TEST(knobs_are_tried_only_for_what_they_change),
     };
     start_tests(argc, argv, false);
     return end_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -1,6 +1,7 @@
 /* The checks that `ferry bench` and `ferry tune` rely on do notice wrong results. */
 #include "support.h"
 #include "tune/bout.h"
+#include "tune/footprint.h"
 
 CASE(every_family_has_cases_to_be_tuned_for) {
     const fy_op_family *const *family = fy_op_families;
@@ -88,11 +89,33 @@ CASE(candidates_that_skip_work_or_fail_are_rejected) {
     stock_free(&store);
 }
 
+static uint64_t footprint_after(const trial *before, const trial *ready) {
+    uint64_t footprint = 0;
+
+    OK(footprint_take(before, &footprint));
+    OK(footprint_take(ready, &footprint));
+    return footprint;
+}
+
+CASE(a_footprint_changes_with_the_launches_alone) {
+    stock store = {.queue = q};
+    trial longer, shorter;
+
+    OK(trial_prepare(&store, map_suite.cases, 256 * FY_KIB, FERRY_PLACE_DEVICE, &longer));
+    OK(trial_prepare(&store, map_suite.cases, 256 * FY_KIB - 16, FERRY_PLACE_DEVICE, &shorter));
+    uint64_t footprint = footprint_after(&longer, &longer);
+    assert_int_not_equal(footprint, 0);
+    assert_int_equal(footprint_after(&longer, &longer), footprint);
+    assert_int_not_equal(footprint_after(&longer, &shorter), footprint);
+    stock_free(&store);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_family_has_cases_to_be_tuned_for),
         TEST(one_wrong_element_fails_every_check),
         TEST(candidates_that_skip_work_or_fail_are_rejected),
+        TEST(a_footprint_changes_with_the_launches_alone),
     };
     start_tests(argc, argv, false);
     return end_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -2,6 +2,7 @@
 
 #include "bench/race.h"
 #include "progress.h"
+#include "tune/footprint.h"
 
 enum { MOST_RUNS = 15 };
 #define SAMPLE_SECONDS 0.004
@@ -50,12 +51,43 @@ static bool sample(const bout *round, const workload *work, double *median) {
     return !fy_within(status, work->name);
 }
 
-static bool measure(void *state, const fy_tuning *tuning, double *seconds) {
+static bool footprint_of(const bout *round, const trial *ready, const fy_tuning *tuning,
+                         uint64_t *footprint) {
+    fy_tuning_try(device_of(round), round->family, tuning);
+    return !*round->interrupted && !footprint_take(ready, footprint);
+}
+
+/* A failure counts as a difference, so that the checks meet it and report it. */
+static bool differs(const bout *round, const workload *work, const fy_tuning *tuning,
+                    const fy_tuning *rival) {
+    uint64_t own = 0, other = 0;
+    trial ready;
+
+    if (trial_prepare(round->store, work, round->size, FERRY_PLACE_DEVICE, &ready)) return true;
+    for (int run = 0; run < 2; run++) {
+        if (!footprint_of(round, &ready, rival, &other)) return true;
+    }
+    return !footprint_of(round, &ready, tuning, &own) || !own || own != other;
+}
+
+static workload_set reach(void *state, const fy_tuning *tuning, const fy_tuning *rival) {
     const bout *round = state;
+    workload_set set = 0;
+
+    for (int i = 0; i < round->scored_count; i++)
+        set |= (workload_set)differs(round, round->scored[i], tuning, rival) << i;
+    return set;
+}
+
+static bool measure(void *state, const fy_tuning *tuning, workload_set wanted, double *seconds) {
+    bout *round = state;
 
     fy_tuning_try(device_of(round), round->family, tuning);
     for (int i = 0; i < round->scored_count; i++) {
-        if (*round->interrupted || !sample(round, round->scored[i], &seconds[i])) return false;
+        double *last = &round->last_seconds[i];
+        if (*round->interrupted) return false;
+        if ((wanted >> i & 1 || *last == 0) && !sample(round, round->scored[i], last)) return false;
+        seconds[i] = *last;
     }
     return true;
 }
@@ -82,7 +114,7 @@ bool bout_run(bout *round, finding *result) {
     round->start = fy_tuning_for(device_of(round), round->family);
     report_start(round);
 
-    judge rules = {round, round->scored_count, verify, measure, has_time, tell};
+    judge rules = {round, round->scored_count, verify, reach, measure, has_time, tell};
     bool done = search_run(round->family, round->start, &rules, result);
     fy_tuning_try(NULL, NULL, NULL);
     return done;

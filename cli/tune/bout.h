@@ -19,6 +19,7 @@ typedef struct bout {
     /* Set by bout_run(). */
     const workload *scored[MOST_WORKLOADS];
     int scored_count;
+    double last_seconds[MOST_WORKLOADS];
     double deadline;
     fy_tuning start;
 } bout;

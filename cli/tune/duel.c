@@ -30,26 +30,33 @@ static void take_medians(rounds times, int count, int workloads, double *medians
     }
 }
 
-static double speedup_of(const double *seconds, const double *rival_seconds, int workloads) {
+static double speedup_of(const double *seconds, const double *rival_seconds, int workloads,
+                         workload_set reach) {
     double product = 1;
+    int count = 0;
 
-    for (int work = 0; work < workloads; work++)
+    for (int work = 0; work < workloads; work++) {
+        if (!(reach >> work & 1)) continue;
         product *= rival_seconds[work] / seconds[work];
-    return pow(product, 1.0 / workloads);
+        count++;
+    }
+    return count ? pow(product, 1.0 / count) : 1;
 }
 
 bool duel_run(const judge *rules, const fy_tuning *rival, int losses_allowed, comparison *result) {
     rounds own, others;
     double speedups[ROUNDS];
     int count = 0, losses = 0;
+    workload_set reach = result->reach;
 
     result->verdict = VERDICT_REJECTED;
     do {
         bool rival_first = count % 2;
-        if (rival_first && !rules->measure(rules->state, rival, others[count])) return false;
-        if (!rules->measure(rules->state, &result->tuning, own[count])) return true;
-        if (!rival_first && !rules->measure(rules->state, rival, others[count])) return false;
-        speedups[count] = speedup_of(own[count], others[count], rules->workloads);
+        if (rival_first && !rules->measure(rules->state, rival, reach, others[count])) return false;
+        if (!rules->measure(rules->state, &result->tuning, reach, own[count])) return true;
+        if (!rival_first && !rules->measure(rules->state, rival, reach, others[count]))
+            return false;
+        speedups[count] = speedup_of(own[count], others[count], rules->workloads, reach);
         losses += speedups[count++] <= 1;
     } while (count < ROUNDS && losses <= losses_allowed);
 

@@ -1,5 +1,6 @@
 /* A candidate costs a compile, so the likeliest come first: one knob one step from the best values,
- * then one knob further off, then two knobs one step each. After a gain it starts over. */
+ * then one knob further off, then two knobs one step each. After a gain it starts over. A
+ * candidate that changes no workload's launches is passed over. */
 #include "tune/duel.h"
 
 #include <string.h>
@@ -14,7 +15,8 @@ typedef struct search {
     finding *result;
 
     fy_tuning best;
-    double slowdown[MOST_WORKLOADS]; /* of the best against the start */
+    double slowdown[MOST_WORKLOADS];   /* of the best against the start */
+    workload_set reach[FY_MOST_KNOBS]; /* what turning each knob alone has changed */
     int gains;
     bool out_of_time, failed;
     int seen_count;
@@ -43,6 +45,7 @@ static bool turn(const search *hunt, fy_tuning *tuning, int index, int steps) {
 }
 
 static double slowdown_with(const search *hunt, const comparison *candidate, int work) {
+    if (!(candidate->reach >> work & 1)) return hunt->slowdown[work];
     return hunt->slowdown[work] * candidate->seconds[work] / candidate->rival_seconds[work];
 }
 
@@ -60,8 +63,8 @@ static void weigh(search *hunt, comparison *candidate) {
         candidate->verdict = VERDICT_REJECTED;
 }
 
-/* True if it is the new best. */
-static bool consider(search *hunt, fy_tuning tuning) {
+/* True if it is the new best. What it changes is added to `reach`. */
+static bool consider(search *hunt, fy_tuning tuning, workload_set *reach) {
     const judge *rules = hunt->rules;
     comparison candidate = {.tuning = tuning, .verdict = VERDICT_REJECTED};
 
@@ -70,6 +73,9 @@ static bool consider(search *hunt, fy_tuning tuning) {
     if (hunt->out_of_time) return false;
     hunt->seen[hunt->seen_count++] = tuning;
 
+    candidate.reach = rules->reach(rules->state, &tuning, &hunt->best);
+    *reach |= candidate.reach;
+    if (!candidate.reach) return false;
     weigh(hunt, &candidate);
     if (hunt->failed) return false;
     hunt->result->candidates++;
@@ -84,12 +90,15 @@ static bool consider(search *hunt, fy_tuning tuning) {
     return true;
 }
 
-/* Goes on in one direction for as long as that gains. */
+/* Goes on in one direction for as long as that gains. A knob that has changed nothing so far gets
+ * only its nearest and its furthest choices. */
 static void walk(search *hunt, int index, int steps) {
-    fy_tuning tuning = hunt->best;
+    fy_tuning tuning = hunt->best, beyond = tuning;
+    int step = steps > 0 ? 1 : -1;
 
-    while (turn(hunt, &tuning, index, steps) && consider(hunt, tuning))
-        steps = steps > 0 ? 1 : -1;
+    if (!hunt->reach[index] && steps != step && turn(hunt, &beyond, index, steps + step)) return;
+    while (turn(hunt, &tuning, index, steps) && consider(hunt, tuning, &hunt->reach[index]))
+        steps = step;
 }
 
 static bool try_singles(search *hunt) {
@@ -112,8 +121,9 @@ static bool try_pairs(search *hunt) {
         for (int first = 0; first < hunt->knob_count; first++) {
             for (int second = first + 1; second < hunt->knob_count; second++) {
                 fy_tuning tuning = hunt->best;
-                if (turn(hunt, &tuning, first, steps[way][0]) &&
-                    turn(hunt, &tuning, second, steps[way][1]) && consider(hunt, tuning))
+                workload_set shared = hunt->reach[first] & hunt->reach[second];
+                if (shared && turn(hunt, &tuning, first, steps[way][0]) &&
+                    turn(hunt, &tuning, second, steps[way][1]) && consider(hunt, tuning, &shared))
                     return true;
             }
         }
@@ -124,12 +134,14 @@ static bool try_pairs(search *hunt) {
 /* The winner of many duels may owe it to luck, so it has to beat the start once more. */
 static bool confirm(const search *hunt, fy_tuning start, comparison *best) {
     *best = (comparison){.tuning = hunt->best, .verdict = VERDICT_NO_GAIN};
+    if (hunt->gains) best->reach = hunt->rules->reach(hunt->rules->state, &hunt->best, &start);
     if (hunt->gains && !duel_run(hunt->rules, &start, LOSSES_IN_CONFIRMATION, best)) return false;
     if (best->verdict == VERDICT_FASTER) return true;
     if (best->verdict == VERDICT_REJECTED) return false;
 
     *best = (comparison){.tuning = start, .verdict = VERDICT_NO_GAIN, .speedup = 1};
-    if (!hunt->rules->measure(hunt->rules->state, &start, best->seconds)) return false;
+    if (!hunt->rules->measure(hunt->rules->state, &start, ALL_WORKLOADS, best->seconds))
+        return false;
     memcpy(best->rival_seconds, best->seconds, sizeof best->seconds);
     return true;
 }

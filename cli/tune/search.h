@@ -7,6 +7,10 @@
 
 enum { MOST_WORKLOADS = 8 };
 
+/* A bit for each workload. */
+typedef unsigned workload_set;
+#define ALL_WORKLOADS (~0u)
+
 typedef enum verdict {
     VERDICT_REJECTED, /* it failed, or gave a wrong result */
     VERDICT_NO_GAIN,
@@ -18,7 +22,8 @@ typedef enum verdict {
 typedef struct comparison {
     fy_tuning tuning;
     verdict verdict;
-    double speedup; /* the geometric mean over the workloads */
+    workload_set reach; /* those that the two sets of values run differently */
+    double speedup;     /* the geometric mean over those */
     double seconds[MOST_WORKLOADS], rival_seconds[MOST_WORKLOADS];
 } comparison;
 
@@ -30,8 +35,12 @@ typedef struct judge {
      * and a thorough one before it wins. */
     bool (*verify)(void *state, const fy_tuning *tuning, bool thorough);
 
-    /* One time for each workload. False if a call failed. */
-    bool (*measure)(void *state, const fy_tuning *tuning, double *seconds);
+    /* The workloads that the two may run differently. */
+    workload_set (*reach)(void *state, const fy_tuning *tuning, const fy_tuning *rival);
+
+    /* One time for each workload; for those not `wanted`, the last that it gave will do. False if a
+     * call failed. */
+    bool (*measure)(void *state, const fy_tuning *tuning, workload_set wanted, double *seconds);
 
     bool (*has_time)(void *state);
     void (*tell)(void *state, const comparison *candidate);
