@@ -117,6 +117,10 @@ INLINE void pack_square(local real_t *to, long line_step, global const factor_t 
     vstore4((quad_t)(high[0].hi, high[1].hi), 0, to + 3 * line_step);
 }
 
+INLINE void pack_side(local real_t *to, global const factor_t *from) {
+    vstore4(read_quad(from), 0, to);
+}
+
 #define SIDE 4
 
 #else
@@ -125,9 +129,20 @@ INLINE void pack_square(local real_t *to, long line_step, global const factor_t 
     pack_element(to, from);
 }
 
+#define pack_side pack_element
 #define SIDE 1
 
 #endif
+
+/* For step = 1: what is left after the last whole vector. */
+INLINE void pack_sides(packing to, source from, long start, long stop) {
+    for (long i = start; i < stop; i += SIDE) {
+        local real_t *place = place_of(to, 0, i);
+
+        ROLLED for (long line = 0; line < from.lines; line++)
+            pack_side(place + line * to.line_step, from.first + line * from.line_step + i);
+    }
+}
 
 /* For line_step = 1. */
 INLINE void pack_across(packing to, source from, long lines, long length) {
@@ -146,8 +161,11 @@ static __attribute__((noinline)) void pack(packing to, source from) {
     long packed = 0;
 
     if (from.step == 1) {
-        packed = from.length & -PER_VECTOR;
-        pack_along(to, from, packed);
+        long in_vectors = from.length & -PER_VECTOR;
+
+        packed = max(in_vectors, from.length & -SIDE);
+        if (in_vectors) pack_along(to, from, in_vectors);
+        pack_sides(to, from, in_vectors, packed);
     } else if (from.line_step == 1) {
         source rest = from;
         long lines = from.lines & -SIDE;

@@ -87,14 +87,30 @@ static __attribute__((noinline)) void write_spilled(global result_t *c, const re
     finish how = *shared;
     long in_vectors = how.column_step == 1 ? columns & -PER_VECTOR : 0;
 
-    ROLLED for (long row = 0; row < rows; row++) {
-        const real_t *sums = spilled + row * TILE_VECTORS * LANES;
-        global result_t *run = c + row * how.row_step;
+    for (long i = 0; i < in_vectors; i += PER_VECTOR) {
+        ROLLED for (long row = 0; row < rows; row++) {
+            update_results(c + row * how.row_step + i, how.alpha,
+                           LOAD_VECTOR(spilled + (row * TILE_COLUMNS + i) * PARTS), how.beta);
+        }
+    }
+    for (long i = in_vectors; i < columns; i++) {
+        ROLLED for (long row = 0; row < rows; row++) {
+            update_result(c + row * how.row_step + i * how.column_step, how.alpha,
+                          SUM_AT(spilled, row * TILE_COLUMNS + i), how.beta);
+        }
+    }
+}
 
-        ROLLED for (long i = 0; i < in_vectors; i += PER_VECTOR)
-            update_results(run + i, how.alpha, LOAD_VECTOR(sums + i * PARTS), how.beta);
-        ROLLED for (long i = in_vectors; i < columns; i++)
-            update_result(run + i * how.column_step, how.alpha, SUM_AT(sums, i), how.beta);
+/* The end of each line of the cache is asked for, since the tile before has brought the start. */
+INLINE void expect_results(tile t, const finish *how) {
+    if (how->column_step != 1) {
+        ROLLED for (long i = 0; i < t.columns; i++)
+            expect(t.c + (t.rows - 1) * how->row_step + i * how->column_step);
+        return;
+    }
+    UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
+        UNROLLED for (int i = TILE_COLUMNS - 1; i >= 0; i -= 64 / (int)sizeof(result_t))
+            expect(t.c + row * how->row_step + i);
     }
 }
 
@@ -127,10 +143,6 @@ INLINE void multiply_vectors(tile t, int vectors, const finish *how) {
 
     UNROLLED for (int row = 0; row < REAL_ROWS; row++)
         a[row] = t.a + min((long)row / PARTS, t.rows - 1) * t.pitch + row % PARTS;
-    UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-        UNROLLED for (int at = 0; at < TILE_COLUMNS; at += 64 / sizeof(result_t))
-            expect(t.c + row * how->row_step + min(at + 64 / (int)sizeof(result_t), TILE_COLUMNS) - 1);
-    }
     EACH_SUM(REAL_ROWS, vectors) {
         sums[row][v] = HALF_RESULT && how->resumes ? t.kept[row * TILE_VECTORS + v] : 0;
     }
@@ -152,6 +164,7 @@ INLINE void multiply_vectors(tile t, int vectors, const finish *how) {
 
 /* A strip that is at least a vector short goes one vector at a time. */
 INLINE void multiply_tile(tile t, const finish *how) {
+    expect_results(t, how);
     if (t.columns > TILE_COLUMNS - PER_VECTOR) {
         multiply_vectors(t, TILE_VECTORS, how);
         return;
