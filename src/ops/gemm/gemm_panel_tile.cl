@@ -7,6 +7,13 @@
 
 #define TILE_ROWS (REAL_ROWS / PARTS)
 
+/* A wide tile's step is long enough as it is, and several at once would spill. */
+#if TILE_VECTORS > 2
+#define STEPS ROLLED
+#else
+#define STEPS _Pragma("unroll 4")
+#endif
+
 /* How sums become results. */
 typedef struct finish {
     long row_step, column_step;
@@ -147,7 +154,7 @@ INLINE void multiply_vectors(tile t, int vectors, const finish *how) {
         sums[row][v] = HALF_RESULT && how->resumes ? t.kept[row * TILE_VECTORS + v] : 0;
     }
 
-    _Pragma("unroll 4") for (long k = 0; k < t.depth; k++) {
+    STEPS for (long k = 0; k < t.depth; k++) {
         EACH_SUM(REAL_ROWS, vectors) {
             sums[row][v] = a[row][k * PARTS] * t.b[k * TILE_VECTORS + v] + sums[row][v];
         }

@@ -1,7 +1,7 @@
 #include "ops/gemm/tuning.h"
 
 static const fy_preset presets[] = {
-    {"default", {{256, 24, 256, 8192, 32, 16, 3, FY_ON, FY_ON}}},
+    {"default", {{256, 48, 256, 8192, 32, 16, 3, FY_ON, FY_ON}}},
     {"vendor nvidia", {{[FY_GEMM_TILE] = 32768, [FY_GEMM_SUMS] = 64, [FY_GEMM_STAGES] = 4}}},
     {0},
 };
