@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+FERRY, COPY = "Ferry", "copy"
+
 # As `ferry bench` names them.
-FAMILIES = {
+OPS_FAMILIES = {
     "map": ["map_saxpy_f32"],
     "fill": ["fill_f32"],
     "reduce": [
@@ -30,7 +32,27 @@ FAMILIES = {
     "random": ["random_u32", "uniform_f32", "normal_f32", "mt19937_u32"],
     "digest": ["md5", "sha1", "sha256", "sha512"],
 }
-CASES = [case for cases in FAMILIES.values() for case in cases]
+AWKWARD_GEMMS = ["gemm_small_f32", "gemm_odd_f32", "gemm_skinny_f32"]
+ALGEBRA_FAMILIES = {
+    "gemm": [
+        *(f"gemm_{kind}" for kind in ("f32", "f64", "f16", "tf32", "c64", "c128")),
+        *AWKWARD_GEMMS,
+        "gemm_batch_f32",
+        "gemm_transposed_f32",
+    ],
+    "gemv": ["gemv_f32", "gemv_transposed_f32"],
+    "trsm": ["trsm_f32"],
+    "cov": ["cov_f32"],
+}
+
+# Square products are also timed at these sides.
+SWEEP = "sweep"
+SWEPT = ["gemm_f32", "gemm_f64", "gemm_f16"]
+SIDES = {
+    "gpu": [128, 256, 512, 768, 1000, 1536, 2048, 3000, 4096, 6000, 8192],
+    "cpu": [64, 128, 200, 256, 384, 512, 768, 1000, 1536],
+}
+SIZE_PER_ELEMENT = 64  # `ferry bench` makes a square of side n from a size of 64 n^2
 
 # A peer's run from host to host takes a second or so, which limits it to these by default.
 FROM_HOST = [
@@ -42,24 +64,32 @@ FROM_HOST = [
     "transpose_f32",
     "random_u32",
     "sha256",
+    *SWEPT,
+    "trsm_f32",
 ]
 
 
 @dataclass(frozen=True)
 class Peer:
     name: str
-    program: str
+    program: str  # peer_PROGRAM, or else a script in bench/peers
     runs_on: str  # "cuda", "opencl" or "host"
+    families: list[str]
+    only_beside_cpu: bool = False
 
 
 PEERS = [
-    Peer("CUB", "cub", "cuda"),
-    Peer("cuRAND", "curand", "cuda"),
-    Peer("Boost.Compute", "boost", "opencl"),
-    Peer("CLBlast", "clblast", "opencl"),
-    Peer("OpenSSL", "openssl", "host"),
+    Peer("CUB", "cub", "cuda", list(OPS_FAMILIES)),
+    Peer("cuRAND", "curand", "cuda", ["random"]),
+    Peer("cuBLAS", "cublas", "cuda", ["gemm", "gemv", "trsm"]),
+    Peer("cuFFT", "cufft", "cuda", ["fft"]),
+    Peer("PyTorch", "pytorch", "cuda", ["cov"]),
+    Peer("Boost.Compute", "boost", "opencl", list(OPS_FAMILIES)),
+    Peer("CLBlast", "clblast", "opencl", ["map", "reduce", "transpose", "gemm", "gemv", "trsm"]),
+    Peer("VkFFT", "vkfft", "opencl", ["fft"]),
+    Peer("OpenBLAS", "openblas", "host", ["gemm", "gemv", "trsm"], only_beside_cpu=True),
+    Peer("OpenSSL", "openssl", "host", ["digest"]),
 ]
-COPY = "copy"
 
 
 @dataclass(frozen=True)
@@ -68,11 +98,16 @@ class Target:
 
     case: str | None
     against: str
-    floor: float
+    floor: float | None = None
     goal: float | None = None
 
 
-TARGETS = {
+def split(case: str, floor: tuple[float, str], goal: tuple[float, str]) -> list[Target]:
+    """A floor against one peer, and a goal against another."""
+    return [Target(case, floor[1], floor=floor[0]), Target(case, goal[1], goal=goal[0])]
+
+
+OPS_TARGETS = {
     "gpu": [
         Target("map_saxpy_f32", COPY, 0.9, 0.97),
         Target("fill_f32", COPY, 0.9, 0.97),
@@ -95,6 +130,42 @@ TARGETS = {
         Target("sum_f32", COPY, 0.6, 0.9),
         Target("sum_u32", COPY, 0.6, 0.9),
         Target("count_u32", COPY, 0.6, 0.9),
-        *(Target(case, "Boost.Compute", 5) for case in FAMILIES["sort"]),
+        *(Target(case, "Boost.Compute", 5) for case in OPS_FAMILIES["sort"]),
     ],
 }
+ALGEBRA_TARGETS = {
+    "gpu": [
+        *split("gemm_f32", (1.5, "CLBlast"), (1, "cuBLAS")),
+        *split("gemm_f64", (3, "CLBlast"), (1, "cuBLAS")),
+        Target("gemm_f16", "cuBLAS", 0.5, 0.9),
+        *(each for case in AWKWARD_GEMMS for each in split(case, (1, "CLBlast"), (0.9, "cuBLAS"))),
+        *split("gemv_f32", (0.95, "cuBLAS"), (0.97, COPY)),
+        *split("gemv_transposed_f32", (0.95, "cuBLAS"), (0.97, COPY)),
+        *split("trsm_f32", (4, "CLBlast"), (1, "cuBLAS")),
+        Target("cov_f32", "PyTorch", 1, 1.8),
+    ],
+    "cpu": [
+        Target(None, "CLBlast", 1),
+        *split("gemm_f32", (3, "CLBlast"), (0.8, "OpenBLAS")),
+        Target("gemm_f64", "OpenBLAS", goal=0.8),
+        Target("gemv_f32", COPY, 0.6, 0.9),
+        Target("gemv_transposed_f32", COPY, 0.6, 0.9),
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one run measures, and one section of the page shows."""
+
+    families: dict[str, list[str]]
+    targets: dict[str, list[Target]]  # by the kind of device
+    by_shape: bool  # its cases are described by their shapes, and not by their counts of elements
+
+
+PARTS = {
+    "ops": Part(OPS_FAMILIES, OPS_TARGETS, by_shape=False),
+    "algebra": Part(ALGEBRA_FAMILIES, ALGEBRA_TARGETS, by_shape=True),
+}
+FAMILIES = OPS_FAMILIES | ALGEBRA_FAMILIES
+FAMILY_OF = {case: family for family, cases in FAMILIES.items() for case in cases}

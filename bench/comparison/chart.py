@@ -1,19 +1,19 @@
 """An SVG chart of Ferry's speed over its fastest peer's, with data on the device.
 
-Bars start at 1 on a logarithmic axis, so a loss points left. There is no background, and every
-colour is a middle tone, which shows on both light and dark pages.
+Bars start at 1 on a logarithmic axis, so a loss points left.
 """
 
 import math
 from dataclasses import dataclass
-from html import escape
 
 from .catalog import COPY
 from .results import Results
+from .svg import BLUE, GREY, ORANGE, box, heading, picture, text
 from .tables import TIMES, ratio, share
 
-WIDTH, LEFT, RIGHT, TOP, ROW, BAR = 760, 170, 600, 76, 22, 14
-INK, FASTER, SLOWER, NO_PEER = "#737d89", "#2f81f7", "#db6d28", "#98a1ab"
+LEFT, RIGHT, TOP, ROW, BAR = 170, 600, 76, 22, 14
+FASTER, SLOWER, NO_PEER = BLUE, ORANGE, GREY
+KEYS = [(FASTER, "Faster"), (SLOWER, "Slower"), (NO_PEER, "No peer: share of the copy rate")]
 MOST_TICKS = 9
 
 
@@ -38,24 +38,6 @@ def bars_of(results: Results) -> list[Bar]:
     return bars
 
 
-def text(x: float, y: float, words: str, style: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(words)}</text>'
-
-
-def box(x: float, y: float, width: float, height: float, style: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height}" {style}/>'
-
-
-def heading(device: str) -> list[str]:
-    title = f"Ferry's speed over its fastest peer's, on {device}"
-    shapes = [text(8, 20, title, 'font-size="15" font-weight="bold"')]
-    keys = [(FASTER, "Faster"), (SLOWER, "Slower"), (NO_PEER, "No peer: share of the copy rate")]
-    for index, (colour, meaning) in enumerate(keys):
-        x = 8 + 90 * index
-        shapes += [box(x, 33, 12, 12, f'rx="2" fill="{colour}"'), text(x + 18, 44, meaning)]
-    return shapes
-
-
 def chart(results: Results) -> str:
     bars = bars_of(results)
     powers = [-1, 1, *(math.log2(bar.speed) for bar in bars)]
@@ -66,7 +48,7 @@ def chart(results: Results) -> str:
     def place(power: float) -> float:
         return LEFT + (RIGHT - LEFT) * (power - low) / (high - low)
 
-    shapes = heading(results.device)
+    shapes = heading(f"Ferry's speed over its fastest peer's, on {results.device}", KEYS)
     for power in range(low + -low % step, high + 1, step):
         tick = f"{2**power}{TIMES}" if power >= 0 else f"1/{2**-power}"
         shapes.append(text(place(power), TOP - 7, tick, 'text-anchor="middle" font-size="12"'))
@@ -80,9 +62,4 @@ def chart(results: Results) -> str:
         shapes.append(box(start, y, max(end - start, 1.5), BAR, f'fill="{bar.colour}"'))
         shapes.append(text(end + 7, y + BAR - 3, bar.label))
 
-    opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 8}" '
-        f'viewBox="0 0 {WIDTH} {bottom + 8}" font-family="Helvetica, Arial, sans-serif" '
-        f'font-size="13" fill="{INK}">'
-    )
-    return "\n".join([opening, *shapes, "</svg>\n"])
+    return picture(bottom + 8, shapes)

@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .catalog import FAMILIES, FROM_HOST, PEERS, Peer
+from .catalog import FAMILY_OF, FROM_HOST, PARTS, PEERS, SIDES, SIZE_PER_ELEMENT, SWEPT, Peer
 from .results import Record, Results
 
+SCRIPTS = Path(__file__).resolve().parent.parent / "peers"
 PEER_SECONDS = 300
 SOME_CASES_FAILED = 1  # a program's exit status when it still reached its last case
+TOO_LATE = 124
 
 
 @dataclass
@@ -25,7 +27,10 @@ class Plan:
     libraries: Path  # a bundle's own
     device: str | None
     size: str | None
-    cases: list[str]  # empty for all
+    part: str
+    whole: bool  # every case of the part
+    cases: list[str]  # those that were named
+    sweep: bool
     peers: list[str]
 
 
@@ -39,8 +44,9 @@ def run(
         )
     except subprocess.TimeoutExpired as late:
         output = (late.stdout or b"").decode()
-        done = subprocess.CompletedProcess(command, -1, output, f"stopped after {seconds} s")
-    print(f"{Path(command[0]).name}: {time.monotonic() - start:.1f} s", file=sys.stderr)
+        done = subprocess.CompletedProcess(command, TOO_LATE, output, f"stopped after {seconds} s")
+    program = Path(command[command[0] == sys.executable])
+    print(f"{program.name}: {time.monotonic() - start:.1f} s", file=sys.stderr)
     return done
 
 
@@ -77,38 +83,59 @@ def measure_ferry(plan: Plan, names: list[str], results: Results) -> None:
             measure_ferry(plan, [name], results)
 
 
-def requests(plan: Plan, peer: Peer, results: Results) -> dict[tuple[str, str], str]:
-    """The peer's arguments, by case and place."""
-    wanted = results.own("device")
+def ferry_names(plan: Plan, kind: str) -> list[str]:
+    """The sweep goes from large to small, so that its memory and data are made once."""
+    names = list(PARTS[plan.part].families) if plan.whole else plan.cases
+    sizes = [SIZE_PER_ELEMENT * side**2 for side in reversed(SIDES[kind]) if plan.sweep]
+    return names + [f"{case}={size}" for case in SWEPT for size in sizes]
+
+
+def key_of(results: Results, row: Record) -> str:
+    """A record's work, as a peer's argument."""
+    shape = "x".join(map(str, results.extent(row)))
+    return f"{'host:' if row['place'] == 'host' else ''}{row['case']}={shape}"
+
+
+def requests(plan: Plan, peer: Peer, results: Results) -> list[str]:
+    wanted = results.sweep()[::-1] + results.own("device")
     if peer.runs_on != "host":
         wanted += [own for own in results.own("host") if own["case"] in (plan.cases or FROM_HOST)]
+    offered = [own for own in wanted if FAMILY_OF[own["case"]] in peer.families]
+    return list(dict.fromkeys(key_of(results, own) for own in offered))
 
-    def argument(own: Record) -> str:
-        return f"{'host:' if own['place'] == 'host' else ''}{own['case']}={own['elements']}"
 
-    return {(own["case"], own["place"]): argument(own) for own in wanted}
+def command_of(plan: Plan, peer: Peer) -> list[str]:
+    """Empty if it is not built."""
+    program, script = plan.programs / f"peer_{peer.program}", SCRIPTS / f"{peer.program}.py"
+    if program.is_file():
+        return [str(program)]
+    return [sys.executable, str(script)] if script.is_file() else []
 
 
 def measure_peer(plan: Plan, peer: Peer, env: dict[str, str], results: Results) -> None:
-    """A peer that dies starts again after the last case that it reported."""
+    """A peer that dies starts again after the last case that it reported. If a signal ended it
+    before it reported any, the first is passed over, but not twice in a row."""
     left = requests(plan, peer, results)
-    command = [str(plan.programs / f"peer_{peer.program}"), "--device", results.device]
+    command = [*command_of(plan, peer), "--device", results.device]
+    spared = False
 
     while left:
-        done = run([*command, *left.values()], env, PEER_SECONDS)
+        done = run([*command, *left], env, PEER_SECONDS)
         rows = [json.loads(line) for line in done.stdout.splitlines() if line.startswith('{"')]
         strays = {row["device"] for row in rows} - {results.device}
         if strays and peer.runs_on != "host":
             results.notes.append(f"{peer.name} is left out: it ran on {strays.pop()}")
             return
         results.peers += rows
-        if done.returncode in (0, SOME_CASES_FAILED):
+        if not done.returncode or (done.returncode == SOME_CASES_FAILED and rows):
             return
         results.notes.append(f"{peer.name} stopped: {complaint(done)}")
-        if not rows:
+        if rows:
+            left, spared = left[left.index(key_of(results, rows[-1])) + 1 :], False
+        elif spared or done.returncode > 0:
             return
-        reached = list(left).index((rows[-1]["case"], rows[-1]["place"]))
-        left = dict(list(left.items())[reached + 1 :])
+        else:
+            left, spared = left[1:], True
 
 
 def environment(plan: Plan, nvidia: bool, folder: Path) -> dict[str, str]:
@@ -128,19 +155,23 @@ def measure(plan: Plan) -> Iterator[Results]:
     device = chosen_device(plan)
     nvidia = "NVIDIA" in device["platform"]
     kind = "cpu" if device["kind"] == "cpu" else "gpu"
-    results = Results(device["name"], kind, device["driver_version"])
+    results = Results(device["name"], kind, device["driver_version"], plan.part)
 
-    measure_ferry(plan, plan.cases or list(FAMILIES), results)
+    measure_ferry(plan, ferry_names(plan, kind), results)
     yield results
 
     with tempfile.TemporaryDirectory() as folder:
         env = environment(plan, nvidia, Path(folder))
         for peer in PEERS:
+            if not any(family in PARTS[plan.part].families for family in peer.families):
+                continue
+            if peer.only_beside_cpu and kind != "cpu":
+                continue
             if peer.runs_on == "cuda" and not nvidia:
                 results.notes.append(f"{peer.name} is absent: it needs an NVIDIA GPU")
             elif peer.program not in plan.peers:
                 results.notes.append(f"{peer.name} is absent: it was not asked for")
-            elif not (plan.programs / f"peer_{peer.program}").is_file():
+            elif not command_of(plan, peer):
                 results.notes.append(f"{peer.name} is absent: it is not built")
             else:
                 measure_peer(plan, peer, env, results)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .catalog import COPY, PEERS
+from .catalog import COPY, PARTS, PEERS
 
 Record = dict[str, Any]
 
@@ -15,6 +15,7 @@ class Results:
     device: str
     kind: str  # "gpu" or "cpu": which targets apply
     driver_version: str
+    part: str = "ops"
     ferry: list[Record] = field(default_factory=list)
     peers: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what did not run, and why
@@ -30,7 +31,23 @@ class Results:
             raise SystemExit(f"{path} does not hold saved results: {error}") from error
 
     def own(self, place: str) -> list[Record]:
-        return [row for row in self.ferry if row["place"] == place and row["case"] != COPY]
+        rows = [row for row in self.ferry if row["case"] != COPY and "own_size" not in row]
+        return [row for row in rows if row["place"] == place]
+
+    def sweep(self) -> list[Record]:
+        rows = [row for row in self.ferry if "own_size" in row]
+        return sorted(rows, key=lambda row: row["own_size"])
+
+    def extent(self, row: Record) -> list[int]:
+        lengths: list[int] = row["shape"] if PARTS[self.part].by_shape else [row["elements"]]
+        return lengths
+
+    @property
+    def rate_unit(self) -> str:
+        return "TFLOP/s" if self.kind == "gpu" else "GFLOP/s"
+
+    def rate(self, own: Record, seconds: float) -> float:
+        return float(own["operations"]) / seconds / (1e12 if self.kind == "gpu" else 1e9)
 
     def attempts(self, own: Record, peer: str) -> list[Record]:
         """A peer's records of the same work. One that runs on the host serves for both places."""
@@ -38,7 +55,7 @@ class Results:
         return [
             row
             for row in self.peers
-            if (row["peer"], row["case"], row["elements"]) == (peer, own["case"], own["elements"])
+            if (row["peer"], row["case"], self.extent(row)) == (peer, own["case"], self.extent(own))
             and (anywhere or row["place"] == own["place"])
         ]
 

@@ -4,7 +4,7 @@ import math
 
 from formatting import table
 
-from .catalog import COPY, PEERS, TARGETS, Target
+from .catalog import COPY, FERRY, PARTS, PEERS, SWEPT, Target
 from .results import Record, Results
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -33,6 +33,16 @@ def count(elements: int) -> str:
     return f"2^{elements.bit_length() - 1}" if elements.bit_count() == 1 else str(elements)
 
 
+def extent_cell(results: Results, own: Record) -> str:
+    if not PARTS[results.part].by_shape:
+        return count(own["elements"])
+    return TIMES.join(count(each) if each > 2**14 else str(each) for each in own["shape"])
+
+
+def rate_cell(results: Results, own: Record) -> str:
+    return digits(results.rate(own, own["seconds"])) if "operations" in own else ""
+
+
 def peer_cell(results: Results, own: Record, peer: str) -> str:
     speed = results.speed(own, peer)
     if speed is None:
@@ -43,17 +53,32 @@ def peer_cell(results: Results, own: Record, peer: str) -> str:
 
 def times_table(results: Results, rows: list[Record], with_copy: bool) -> str:
     peers = [peer.name for peer in PEERS if any(results.attempts(own, peer.name) for own in rows)]
+    with_rate = any("operations" in own for own in rows)
     lines = [
         [
             f"`{own['case']}`",
-            count(own["elements"]),
+            extent_cell(results, own),
             digits(own["seconds"] * 1e3),
+            *([rate_cell(results, own)] if with_rate else []),
             *([share(own["share_of_copy"])] if with_copy else []),
             *(peer_cell(results, own, peer) for peer in peers),
         ]
         for own in rows
     ]
-    return table(["Case", "Elements", "Ferry", *(["Of copy"] if with_copy else []), *peers], lines)
+    heading = ["Case", "Shape" if PARTS[results.part].by_shape else "Elements", FERRY]
+    heading += [results.rate_unit] * with_rate + ["Of copy"] * with_copy
+    return table([*heading, *peers], lines)
+
+
+def sweep_table(results: Results) -> str:
+    columns: dict[str, dict[int, str]] = {}
+    for own in sorted(results.sweep(), key=lambda own: SWEPT.index(own["case"])):
+        for library, seconds in {FERRY: own["seconds"], **results.times(own)}.items():
+            column = columns.setdefault(f"{own['case'].removeprefix('gemm_')} {library}", {})
+            column[own["shape"][0]] = digits(results.rate(own, seconds))
+    sides = sorted({side for column in columns.values() for side in column})
+    lines = [[str(side), *(column.get(side, "") for column in columns.values())] for side in sides]
+    return table(["Side", *columns], lines)
 
 
 def losses(results: Results, rows: list[Record]) -> str:
@@ -118,7 +143,7 @@ def remarks(results: Results) -> str:
     return "".join(f"- {note}.\n" for note in dict.fromkeys(results.notes + failures))
 
 
-def markdown(results: Results, chart: str | None = None) -> str:
+def markdown(results: Results, chart: str | None = None, sweep: str | None = None) -> str:
     parts = [introduction(results)]
     if chart:
         parts.append(f"![Ferry's speed over its fastest peer's, for each case]({chart})\n")
@@ -129,7 +154,12 @@ def markdown(results: Results, chart: str | None = None) -> str:
         if rows:
             times = times_table(results, rows, with_copy)
             parts += [f"### {title}\n", times, losses(results, rows)]
-    lines = [target_line(results, target) for target in TARGETS[results.kind]]
+    if results.sweep():
+        parts.append("### Square GEMM over sizes\n")
+        if sweep:
+            parts.append(f"![The speed of square GEMM over sizes, beside its peers']({sweep})\n")
+        parts += [f"Speeds are in {results.rate_unit}.\n", sweep_table(results)]
+    lines = [target_line(results, target) for target in PARTS[results.part].targets[results.kind]]
     parts += ["### Targets\n", table(["Case", "Against", "Reached", "Floor", "Goal"], lines)]
     if not_run := remarks(results):
         parts += ["### Not measured\n", not_run]

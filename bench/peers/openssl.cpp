@@ -108,11 +108,9 @@ const Way ways[] = {
 int main(int argc, char **argv) {
     return guard([&] {
         const std::string host = std::to_string(cores()) + " host cores";
-        const std::vector<std::string> all = {"md5=16777216", "sha1=16777216", "sha256=16777216",
-                                              "sha512=16777216"};
         int status = 0;
 
-        for (const Request &request : parse(argc, argv, all).requests) {
+        for (const Request &request : parse(argc, argv).requests) {
             for (const Way &way : ways) {
                 if (request.name == way.case_name &&
                     !report({"OpenSSL", host, way.name, request},

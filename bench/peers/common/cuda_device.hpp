@@ -44,6 +44,9 @@ class CudaDevice : public Device {
     void download(void *to, void *from, size_t bytes) override {
         check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "cudaMemcpy");
     }
+    void copy(void *to, void *from, size_t bytes) override {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice), "cudaMemcpyAsync");
+    }
     void spoil(void *buffer, size_t bytes) override {
         check(cudaMemset(buffer, 0xFF, bytes), "cudaMemset");
     }

@@ -73,6 +73,11 @@ void OpenClDevice::download(void *to, void *from, size_t bytes) {
           "clEnqueueReadBuffer");
 }
 
+void OpenClDevice::copy(void *to, void *from, size_t bytes) {
+    check(clEnqueueCopyBuffer(queue(), memory(from), memory(to), 0, 0, bytes, 0, nullptr, nullptr),
+          "clEnqueueCopyBuffer");
+}
+
 void OpenClDevice::spoil(void *buffer, size_t bytes) {
     const cl_uint ones = ~0U;
 

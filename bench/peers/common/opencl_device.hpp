@@ -18,6 +18,7 @@ class OpenClDevice : public Device {
     Buffer allocate(size_t bytes) override;
     void upload(void *to, const void *from, size_t bytes) override;
     void download(void *to, void *from, size_t bytes) override;
+    void copy(void *to, void *from, size_t bytes) override;
     void spoil(void *buffer, size_t bytes) override;
     void wait() override;
 

@@ -9,9 +9,12 @@
 namespace peer {
 namespace {
 
+constexpr double WARMING_SECONDS = 0.02;
 constexpr double USUAL_SECONDS = 0.1;
 constexpr double MOST_SECONDS = 1;
 constexpr size_t FEWEST_RUNS = 3;
+constexpr size_t MOST_RUNS = 101;
+constexpr size_t MOST_ELEMENTS = size_t{1} << 48;
 
 double now() {
     const auto time = std::chrono::steady_clock::now().time_since_epoch();
@@ -26,6 +29,16 @@ size_t parse_count(const std::string &text) {
     return std::stoull(text);
 }
 
+std::vector<size_t> parse_shape(const std::string &text) {
+    std::vector<size_t> shape;
+
+    for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+        end = text.find('x', start);
+        shape.push_back(parse_count(text.substr(start, end - start)));
+    }
+    return shape;
+}
+
 Request parse_request(std::string text) {
     const std::string host = "host:";
     Request request;
@@ -34,15 +47,21 @@ Request parse_request(std::string text) {
     if (request.from_host) text.erase(0, host.size());
 
     const size_t equals = text.find('=');
-    const size_t times = text.find('x', equals);
     request.name = text.substr(0, equals);
-    if (times != std::string::npos) {
-        request.rows = parse_count(text.substr(equals + 1, times - equals - 1));
-        request.columns = parse_count(text.substr(times + 1));
-        request.elements = parse_count(std::to_string(request.rows * request.columns));
+    if (equals == std::string::npos) request.shape = {request.elements};
+    else request.shape = parse_shape(text.substr(equals + 1));
+
+    request.elements = 1;
+    for (const size_t length : request.shape) {
+        if (length > MOST_ELEMENTS / request.elements)
+            throw std::invalid_argument("\"" + text + "\" is too large");
+        request.elements *= length;
+    }
+    if (request.shape.size() > 1) {
+        request.columns = request.shape.back();
+        request.rows = request.elements / request.columns;
         return request;
     }
-    if (equals != std::string::npos) request.elements = parse_count(text.substr(equals + 1));
     request.rows = static_cast<size_t>(std::sqrt(request.elements));
     while (request.elements % request.rows)
         request.rows--;
@@ -61,31 +80,32 @@ void print_text(const char *key, const std::string &text) {
 
 } // namespace
 
-Command parse(int argc, char **argv, const std::vector<std::string> &all_cases) {
+Command parse(int argc, char **argv) {
+    const char *usage = "usage: [--device NAME] [host:]CASE[=SHAPE]...";
     Command command;
 
     for (int i = 1; i < argc; i++) {
         const std::string word = argv[i];
         if (word == "--device" && i + 1 < argc) command.device = argv[++i];
         else if (word[0] != '-') command.requests.push_back(parse_request(word));
-        else throw std::invalid_argument("usage: [--device NAME] [[host:]CASE[=ELEMENTS]...]");
+        else throw std::invalid_argument(usage);
     }
-    if (!command.requests.empty()) return command;
-    for (auto name = all_cases.begin(); name != all_cases.end(); ++name) {
-        if (std::find(all_cases.begin(), name, *name) == name)
-            command.requests.push_back(parse_request(*name));
-    }
+    if (command.requests.empty()) throw std::invalid_argument(usage);
     return command;
 }
 
 double median_seconds(const std::function<void()> &run) {
+    const double warm = now() + WARMING_SECONDS;
     std::vector<double> times;
     double spent = 0;
 
-    while (spent < (times.size() < FEWEST_RUNS ? MOST_SECONDS : USUAL_SECONDS)) {
+    while (times.size() < MOST_RUNS &&
+           spent < (times.size() < FEWEST_RUNS ? MOST_SECONDS : USUAL_SECONDS)) {
         const double start = now();
         run();
-        times.push_back(now() - start);
+        const double end = now();
+        if (end < warm) continue;
+        times.push_back(end - start);
         spent += times.back();
     }
     std::sort(times.begin(), times.end());
@@ -109,7 +129,9 @@ bool report(const Record &record, const std::function<double()> &measure) {
     print_text("device", record.device);
     if (seconds > 0) std::printf("\"seconds\": %.9f, ", seconds);
     else print_text("error", error);
-    std::printf("\"elements\": %zu}\n", record.request.elements);
+    for (size_t i = 0; i < record.request.shape.size(); i++)
+        std::printf("%s%zu", i ? ", " : "\"shape\": [", record.request.shape[i]);
+    std::printf("], \"elements\": %zu}\n", record.request.elements);
     std::fflush(stdout);
     return seconds > 0;
 }

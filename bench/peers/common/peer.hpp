@@ -1,9 +1,9 @@
 // What every peer shares: its command line, its clock and its records.
 //
-//     peer_NAME [--device NAME] [[host:]CASE[=ELEMENTS | =ROWSxCOLUMNS]...]
+//     peer_NAME [--device NAME] [host:]CASE[=SHAPE]...
 //
-// With no case, a peer runs all that it has, on the device. A case has 2^28 elements by default,
-// and a matrix is as near square as its count allows. "host:" times it from host memory to host
+// A shape is a count of elements, or lengths, as 64x4096x4096. It is 2^28 by default, and a matrix
+// is as near square as a count allows. "host:" times it from host memory to host
 // memory. A peer prints one line of JSON for each way in which it does a case, with "seconds" or
 // "error". It passes over the cases that it lacks.
 #pragma once
@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <string>
 #include <thread>
@@ -24,6 +25,7 @@ struct Request {
     size_t elements = size_t{1} << 28;
     size_t rows = 0;
     size_t columns = 0;
+    std::vector<size_t> shape; // as it was given
 };
 
 struct Command {
@@ -38,9 +40,9 @@ struct Record {
     Request request;
 };
 
-Command parse(int argc, char **argv, const std::vector<std::string> &all_cases);
+Command parse(int argc, char **argv);
 
-// The median of as many runs as fit in a short time.
+// The median of as many runs as fit in a short time, by the rules of `ferry bench`.
 double median_seconds(const std::function<void()> &run);
 
 // Prints the time that `measure` returns, or what it throws. False if it threw.
@@ -51,6 +53,12 @@ int guard(const std::function<int()> &run);
 
 // The cores that this process may use.
 unsigned cores();
+
+template <class T> uint64_t bits_of(T value) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof value);
+    return bits;
+}
 
 inline uint64_t mix(uint64_t value) {
     value = (value + 1) * 0x9E3779B97F4A7C15U;

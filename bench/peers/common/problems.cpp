@@ -1,17 +1,14 @@
 #include "problems.hpp"
 
+#include "algebra.hpp"
+#include "fourier.hpp"
+
 #include <cmath>
 #include <cstring>
 #include <map>
 
 namespace peer {
 namespace {
-
-template <class T> uint64_t bits_of(T value) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof value);
-    return bits;
-}
 
 // The same for any order of the same elements.
 template <class T> uint64_t checksum(const T *values, size_t count) {
@@ -152,20 +149,12 @@ bool random_normal(const Arrays &a) {
     return has_moments<float>(a, 0, 1);
 }
 
-uint32_t element(Data data, size_t index) {
-    const uint64_t random = mix(mix(index) + static_cast<uint64_t>(data));
-
-    switch (data) {
-    case Data::whole: return bits_of(static_cast<float>(static_cast<int>(random % 15) - 7));
-    case Data::uniform: return bits_of(static_cast<float>(random >> 40) * 0x1p-24F);
-    case Data::equal: return 0x5A5A5A5A;
-    default: return static_cast<uint32_t>(random);
-    }
-}
-
 } // namespace
 
 Problem problem_of(const Request &request) {
+    if (const auto problem = algebra_problem(request)) return *problem;
+    if (const auto problem = fourier_problem(request)) return *problem;
+
     const size_t n = request.elements;
     const Input bits{Data::bits, 4 * n}, whole{Data::whole, 4 * n}, uniform{Data::uniform, 4 * n};
     const std::map<std::string, Problem> problems = {
@@ -198,15 +187,6 @@ Problem problem_of(const Request &request) {
         {"normal_f32", {{}, {4 * n}, random_normal}},
     };
     return problems.at(request.name);
-}
-
-void generate(Data data, void *memory, size_t bytes) {
-    share_out((bytes + 3) / 4, [=](unsigned, size_t first, size_t end) {
-        for (size_t i = first; i < end; i++) {
-            const uint32_t value = element(data, i);
-            std::memcpy(static_cast<char *>(memory) + 4 * i, &value, sizeof value);
-        }
-    });
 }
 
 } // namespace peer

@@ -22,7 +22,7 @@ class Runner {
 
     double measure(const Request &request, const Way &way) {
         const Problem problem = problem_of(request);
-        Arrays host{request.elements, request.rows, request.columns, {}, {}};
+        Arrays host{request.elements, request.rows, request.columns, request.shape, {}, {}};
         Job job{host, device, {}};
 
         place(problem, host, job);
@@ -42,7 +42,7 @@ class Runner {
 
   private:
     Device &device;
-    std::map<Data, Mirror> inputs;
+    std::map<std::pair<Data, size_t>, Mirror> inputs;
     std::map<size_t, Mirror> outputs;
 
     bool grow(Mirror &mirror, size_t bytes) {
@@ -58,9 +58,9 @@ class Runner {
 
     void place(const Problem &problem, Arrays &host, Job &job) {
         for (const Input &input : problem.inputs) {
-            Mirror &mirror = inputs[input.data];
+            Mirror &mirror = inputs[{input.data, input.variant}];
             if (grow(mirror, input.bytes)) {
-                generate(input.data, mirror.host.get(), input.bytes);
+                generate(input, mirror.host.get());
                 device.upload(mirror.device.get(), mirror.host.get(), input.bytes);
             }
             host.inputs.push_back(mirror.host.get());
@@ -69,7 +69,7 @@ class Runner {
         for (const size_t bytes : problem.output_bytes) {
             Mirror &mirror = outputs[job.outputs.size()];
             // All cores touch new pages sooner than a download does.
-            if (grow(mirror, bytes)) generate(Data::equal, mirror.host.get(), bytes);
+            if (grow(mirror, bytes)) generate({Data::equal, bytes}, mirror.host.get());
             device.spoil(mirror.device.get(), bytes);
             host.outputs.push_back(mirror.host.get());
             job.outputs.push_back(mirror.device.get());
@@ -91,10 +91,7 @@ class Runner {
 
 int run(int argc, char **argv, const char *peer, const Opener &open, const std::vector<Way> &ways) {
     return guard([&] {
-        std::vector<std::string> cases(ways.size());
-        std::transform(ways.begin(), ways.end(), cases.begin(),
-                       [](const Way &way) { return way.case_name; });
-        const Command command = parse(argc, argv, cases);
+        const Command command = parse(argc, argv);
         const std::unique_ptr<Device> device = open(command.device);
         Runner runner(*device);
         int status = 0;

@@ -10,13 +10,14 @@ namespace peer {
 
 using Buffer = std::shared_ptr<void>;
 
-// Every call throws if it fails. Copies are the plain blocking ones.
+// Every call throws if it fails. Transfers are the plain blocking ones.
 struct Device {
     virtual ~Device() = default;
     virtual std::string name() = 0;
     virtual Buffer allocate(size_t bytes) = 0;
     virtual void upload(void *to, const void *from, size_t bytes) = 0;
     virtual void download(void *to, void *from, size_t bytes) = 0;
+    virtual void copy(void *to, void *from, size_t bytes) = 0; // only queued
     virtual void spoil(void *buffer, size_t bytes) = 0;
     virtual void wait() = 0;
 };
