@@ -57,6 +57,8 @@ def test_mistakes():
     ferry("bench", "sideways", status=2, says=["sideways"])
     ferry("bench", "--sizes", "big", status=2, says=["big"])
     ferry("bench", "sum_f32", "--size", "5", status=2, says=["--size", "64K"])
+    ferry("bench", "gemm_f32=big", status=2, says=["gemm_f32", "big", "64K"])
+    ferry("bench", "gemm=1M", status=2, says=["gemm=1M"])
     ferry("bench", "sum_f32", "--place", "moon", status=2, says=["moon"])
     ferry("bench", "sum_f32", "--sizes", "1M", status=2, says=["ops take --size"])
     ferry("bench", "upload", "--size", "1M", status=2, says=["transfers take --sizes"])
@@ -91,6 +93,21 @@ def test_every_op_reports_in_both_places():
     assert work["sort_u64"] == (size // 8, 2 * size)
     assert work["histogram_u8"] == (size, size + 256 * 8)
     assert work["sha256"] == (size // 64, size // 64 * (32 + 4 + 32) + 4)
+
+    sums = {row["case"]: (row["shape"], row["operations"]) for row in rows if "operations" in row}
+    assert sums["gemm_f32"] == ([64, 64, 64], 2 * 64**3)
+    assert sums["gemm_c64"] == ([64, 64, 64], 8 * 64**3)
+    assert sums["gemm_odd_f32"] == ([65, 65, 65], 2 * 65**3)
+    assert sums["gemv_f32"] == ([256, 256], 2 * 256**2)
+
+
+def test_a_case_at_sizes_of_its_own():
+    rows = ferry_json("bench", "fill_f32=128K", "fill_f32=64K", "--size", "256K")["results"]
+    assert [(row["elements"], row["place"], row.get("own_size")) for row in rows] == [
+        (2**16, "device", None),
+        (2**15, "device", 2**17),
+        (2**14, "device", 2**16),
+    ]
 
 
 def test_one_case_in_one_place():

@@ -20,23 +20,29 @@ elif any("histogram" in word for word in sys.argv):
     sys.exit("no bins")
 else:
     rows = [r for r in GIVEN["rows"] if {r["case"], r["case"].split("_")[0]} & set(sys.argv)]
+    rows = [r for r in rows if "own_size" not in r]
+    rows += [r for r in GIVEN["rows"] if f"{r['case']}={r.get('own_size')}" in sys.argv]
     print(json.dumps({"results": [row for row in rows if row["seconds"]]}))
     print(*sys.argv[1:], file=open("runs", "a"))
     failed = [f"ferry: {row['case']}, device: wrong" for row in rows if not row["seconds"]]
     sys.exit("\\n".join(failed) or 0)
 """
 
-# A time of "die" ends the process, and other text is an error.
+# A time of "die" or "crash" ends the process, and other text is an error.
 PEER = """
 icd = Path(os.environ.get("OCL_ICD_VENDORS", ""), "nvidia.icd")
 for word in sys.argv[3:]:
-    name, elements = word.split("=")
+    name, lengths = word.split("=")
+    shape = [int(length) for length in lengths.split("x")]
     for time in GIVEN["times"].get(name, []):
-        if time != "die":
+        if time == "crash":
+            os.abort()
+        elif time != "die":
             print(json.dumps({
                 "peer": GIVEN["peer"], "device": GIVEN["device"], "way": "a way",
                 "case": name.split(":")[-1], "place": "host" if ":" in name else "device",
-                "elements": int(elements), "icd": icd.exists() and icd.read_text(),
+                "elements": shape[0], "shape": shape,
+                "icd": icd.exists() and icd.read_text(),
                 "error" if isinstance(time, str) else "seconds": time,
             }))
         else:
@@ -60,6 +66,10 @@ def own(case, seconds, place="device", share=0.5):
         "seconds": seconds,
         "share_of_copy": share,
     }
+
+
+def product(case, side, seconds, place="device", **more):
+    return {**own(case, seconds, place), "shape": [side] * 3, "operations": 2 * side**3, **more}
 
 
 def ferry_gives(*rows, kind="gpu", platform="NVIDIA CUDA"):
@@ -157,6 +167,42 @@ def test_a_peer_that_dies_goes_on_with_the_next_case():
     assert "CUB stopped: lost the device" in text
 
 
+def test_a_case_that_crashes_a_peer_is_passed_over():
+    ferry_gives(own("scan_u32", 1e-3), own("scan_f32", 1e-3), own("sort_u32", 1e-3))
+    peer_gives("CUB", {"scan_u32": [2e-3], "scan_f32": ["crash"], "sort_u32": [3e-3]})
+    text = measure("scan", "sort")
+
+    assert "| `scan_u32` | 2^10 | 1.00 | 50% | 2.00 (2.00x) |" in text
+    assert "| `sort_u32` | 2^10 | 1.00 | 50% | 3.00 (3.00x) |" in text
+    assert "CUB stopped" in text
+
+
+def test_algebra_has_its_own_section_and_sweep():
+    ferry_gives(
+        own("sort_u32", 1e-3),
+        product("gemm_f32", 4096, 2e-3),
+        product("gemm_f32", 4096, 10e-3, "host"),
+        *(product("gemm_f32", side, 1e-3, own_size=64 * side**2) for side in (1000, 2048)),
+    )
+    peer_gives("cuBLAS", {"gemm_f32": [1e-3]})
+    peer_gives("CLBlast", {"gemm_f32": [4e-3], "host:gemm_f32": [50e-3]})
+    Path("page.md").write_text(PAGE + PAGE.replace(" ops ", " algebra "))
+    text = measure("algebra", "--peer", "cublas", "--peer", "clblast", "--write", "page.md")
+
+    row = "| `gemm_f32` | 4096x4096x4096 |"
+    assert f"{row} 2.00 | 68.7 | 50% | **1.00 (0.50x)** | 4.00 (2.00x) |" in text
+    assert f"{row} 10.0 | 13.7 | 50.0 (5.00x) |" in text
+    assert "| `gemm_f32` | CLBlast | 2.00x | 1.50x: met |  |" in text
+    assert "| `gemm_f32` | cuBLAS | 0.50x |  | 1.00x: **missed** |" in text
+    assert "| 1000 | 2.00 | 2.00 | 0.500 |\n| 2048 | 17.2 | 17.2 | 4.29 |" in text
+    assert not any(word in text for word in ("sort_u32", "CUB", "OpenBLAS"))
+    page = Path("page.md").read_text()
+    assert page.startswith(PAGE)
+    assert "(algebra-gpu.svg)" in page
+    assert "(gemm-gpu.svg)" in page
+    assert len(ElementTree.parse("gemm-gpu.svg").findall("{*}polyline")) == 3
+
+
 def test_saved_results_are_written_into_a_page():
     ferry_gives(own("sort_u32", 1e-3), own("fill_f32", 1e-3))
     peer_gives("Boost.Compute", {"sort_u32": [2e-3]})
@@ -183,6 +229,7 @@ def test_saved_results_are_written_into_a_page():
     ("arguments", "status", "says"),
     [
         (["sideways"], 2, "sideways"),
+        (["sort", "gemm_f32"], 2, "different parts"),
         (["sort", "--load", "saved.json"], 2, "measures nothing"),
         (["--load", "missing.json"], 1, "missing.json"),
         (["--load", "page.md"], 1, "does not hold saved results"),
@@ -206,3 +253,12 @@ def test_the_real_programs_agree_on_a_case():
     assert text.count("| `fill_f32` | 2^14 |") == 2
     assert all(row["seconds"] > 0 and row["elements"] == 2**14 for row in saved["peers"])
     assert all(" is absent: " in note for note in saved["notes"])
+
+
+def test_the_real_programs_agree_on_a_shape():
+    peers = ["--peer", "openblas"]
+    text = compare("gemv_f32", "--size", "256K", "--ferry", COMMAND, *peers, "--save", "saved.json")
+    saved = json.loads(Path("saved.json").read_text())
+
+    assert text.count("| `gemv_f32` | 256x256 |") == 2
+    assert all(row["seconds"] > 0 and row["shape"] == [256, 256] for row in saved["peers"])

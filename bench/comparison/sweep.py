@@ -23,7 +23,7 @@ def lines_of(results: Results, case: str) -> Lines:
 
 
 def round_step(highest: float) -> float:
-    unit: float = 10.0 ** math.floor(math.log10(highest / MOST_STEPS))
+    unit = math.pow(10, math.floor(math.log10(highest / MOST_STEPS)))
     return next(unit * each for each in (1, 2, 5, 10) if unit * each * MOST_STEPS >= highest)
 
 
