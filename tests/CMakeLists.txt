@@ -21,7 +21,10 @@ set(locale ${PROJECT_BINARY_DIR}/locale/de_DE)
 add_custom_command(OUTPUT ${locale}/LC_NUMERIC
   COMMAND ${CMAKE_COMMAND} -E make_directory ${locale}
   COMMAND ${FERRY_LOCALEDEF} -i de_DE -f ISO-8859-1 ${locale})
-add_custom_target(test_data ALL DEPENDS ${locale}/LC_NUMERIC
+set(wavelets ${PROJECT_BINARY_DIR}/data/wavelets.npz)
+add_custom_command(OUTPUT ${wavelets} DEPENDS wavelet_references.py
+  COMMAND ${FERRY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/wavelet_references.py ${wavelets})
+add_custom_target(test_data ALL DEPENDS ${locale}/LC_NUMERIC ${wavelets}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/data)
 
 add_library(support STATIC support.c)
