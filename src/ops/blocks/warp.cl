@@ -22,15 +22,6 @@ INLINE uint warp_read_below(uint word, int distance) {
     return result;
 }
 
-/* A bit for each lane in which the condition holds. */
-INLINE uint warp_vote(bool condition) {
-    uint result;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                     : "=r"(result)
-                     : "r"((uint)condition));
-    return result;
-}
-
 /* Orders local memory among the warp's lanes. */
 INLINE void warp_sync(void) {
     __asm__ volatile("bar.warp.sync -1;" ::: "memory");
@@ -46,10 +37,6 @@ INLINE uint warp_read(uint word, int lane) {
 
 INLINE uint warp_read_below(uint word, int distance) {
     return word;
-}
-
-INLINE uint warp_vote(bool condition) {
-    return condition;
 }
 
 INLINE void warp_sync(void) {

@@ -11,6 +11,13 @@ ferry_status fy_check_that(bool fits, const char *name, const fy_operand *operan
                       wanted);
 }
 
+ferry_status fy_check_same_type(const char *name, const fy_operand *operand, const char *model_name,
+                                ferry_type type) {
+    if (operand->array.type == type) return FERRY_OK;
+    return fy_invalid("`%s` is %s, and must be %s, as `%s` is", name,
+                      fy_array_phrase(&operand->array).text, fy_type_phrase(type).text, model_name);
+}
+
 ferry_status fy_check_device_type(const fy_op *op, const char *name, ferry_type type) {
     if (fy_type_component(type) != FERRY_F64 || op->device->about.has_f64) return FERRY_OK;
     return fy_fail(FERRY_ERROR_UNSUPPORTED,

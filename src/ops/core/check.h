@@ -26,6 +26,10 @@ bool fy_has_shape(const fy_operand *operand, ferry_shape shape);
 ferry_status fy_check_that(bool fits, const char *name, const fy_operand *operand,
                            const char *wanted);
 
+/* "`out` is f32[3], and must be i32, as `in` is", unless it is of that type. */
+ferry_status fy_check_same_type(const char *name, const fy_operand *operand, const char *model_name,
+                                ferry_type type);
+
 /* Refuses f64 and c128 on a device that cannot compute with them. */
 ferry_status fy_check_device_type(const fy_op *op, const char *name, ferry_type type);
 

@@ -160,7 +160,7 @@ ferry_status fy_op_whole(fy_op *op, const fy_use_of *uses, int count, int64_t sc
                          fy_work *work, void *state) {
     fy_piece piece;
 
-    fy_piece_begin(&piece);
+    piece.first = 0;
     ferry_status status =
         fy_op_check_room(op, scratch + fy_op_bytes_to_copy(op, uses, count), "this op");
     return status ? status : fy_op_visit(op, uses, count, &piece, work, state);

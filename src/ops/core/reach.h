@@ -26,9 +26,7 @@ typedef struct fy_use_of {
 /* What one call of the work gets. */
 typedef struct fy_piece {
     fy_operand arrays[FY_MOST_PORTS]; /* each with all its axes */
-    int64_t start[FERRY_MAX_DIMS];    /* where it starts on the axes that may be cut */
-    int64_t first;                    /* the same as one position, in C order over those axes */
-    bool is_whole;
+    int64_t first;                    /* its position, in C order over the axes that may be cut */
 } fy_piece;
 
 /* Queues the work of a piece. What it takes from the op is let go when it returns. */

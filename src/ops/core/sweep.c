@@ -30,11 +30,10 @@ ferry_status fy_leg_visit(const fy_leg *leg, int64_t position, int64_t length,
         if (fetched[i].block) uses[i].operand = fy_repeated_as(&fetched[i], &uses[i].operand);
     }
 
-    fy_piece_begin(&piece);
-    piece.is_whole = false;
+    piece.first = 0;
     for (int axis = 0; axis < leg->depth; axis++) {
-        piece.start[axis] = leg->start[axis] + (axis == leg->axis ? position : 0);
-        piece.first = piece.first * leg->lengths[axis] + piece.start[axis];
+        int64_t start = leg->start[axis] + (axis == leg->axis ? position : 0);
+        piece.first = piece.first * leg->lengths[axis] + start;
     }
     return fy_op_visit(leg->op, uses, leg->count, &piece, leg->work, leg->state);
 }

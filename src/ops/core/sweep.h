@@ -4,13 +4,6 @@
 
 #include "ops/core/reach.h"
 
-static inline void fy_piece_begin(fy_piece *piece) {
-    for (int axis = 0; axis < FERRY_MAX_DIMS; axis++)
-        piece->start[axis] = 0;
-    piece->first = 0;
-    piece->is_whole = true;
-}
-
 /* What of an array is copied, and a copy of that with the array's shape again. */
 fy_operand fy_cargo_of(const fy_use_of *use);
 fy_operand fy_repeated_as(const fy_operand *operand, const fy_operand *model);

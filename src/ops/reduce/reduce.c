@@ -80,9 +80,7 @@ static ferry_status find_extreme(ferry_queue *queue, fy_fold_kind kind, ferry_ar
     fy_reducing call;
 
     ferry_status status = begin_on_numbers(&call, queue, kind, out, in, options);
-    if (!status)
-        status = fy_check_that(out.type == in.type, "out", &call.out,
-                               fy_phrase_of("%s, as `in` is", ferry_type_name(in.type)).text);
+    if (!status) status = fy_check_same_type("out", &call.out, "in", in.type);
     call.fold.value = call.fold.total = fy_computed_as(in.type);
     if (!status) status = fy_reducing_run(&call);
     return fy_op_end(&call.op, status, function);

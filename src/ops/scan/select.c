@@ -166,10 +166,9 @@ static ferry_status check_outputs(const fy_op *op, const selecting *call, const 
     const fy_operand *out = &call->out;
 
     ferry_status status = fy_check_numbers(op, "in", in);
-    if (!status)
-        status =
-            fy_check_that(out->array.ndim == 1 && out->array.type == in->array.type, "out", out,
-                          fy_phrase_of("%s with one axis", ferry_type_name(in->array.type)).text);
+    if (!status && (out->array.ndim != 1 || out->array.type != in->array.type))
+        status = fy_invalid("`out` is %s, and must be %s with one axis",
+                            fy_array_phrase(&out->array).text, ferry_type_name(in->array.type));
     if (!status && !truncates && out->extent.count < in->extent.count)
         status = fy_invalid("`out` has %" PRId64 " elements, and all %" PRId64 " of `in` might be "
                             "kept; make it that long, or set the option `truncate`",

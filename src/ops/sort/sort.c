@@ -53,11 +53,8 @@ static ferry_status check_values(const column *values, const column *keys) {
 }
 
 static ferry_status check_output(const column *each) {
-    ferry_type type = each->in.array.type;
-    fy_phrase wanted = fy_phrase_of("%s, as `%s` is", fy_type_phrase(type).text, each->in_name);
-
     ferry_status status =
-        fy_check_that(each->out.array.type == type, each->out_name, &each->out, wanted.text);
+        fy_check_same_type(each->out_name, &each->out, each->in_name, each->in.array.type);
     if (!status)
         status = fy_check_shape(each->out_name, &each->out, ferry_array_shape(each->in.array));
     if (!status)

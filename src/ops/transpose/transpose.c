@@ -59,10 +59,7 @@ static ferry_status transpose(fy_op *op, ferry_array out_array, ferry_array in_a
     if (!status) status = fy_check_reserved(options.reserved);
     if (!status) status = fy_op_output(op, "out", out_array, out);
     if (!status) status = fy_op_input(op, "in", in_array, in);
-    if (!status)
-        status =
-            fy_check_that(out->array.type == in->array.type, "out", out,
-                          fy_phrase_of("%s, as `in` is", fy_type_phrase(in->array.type).text).text);
+    if (!status) status = fy_check_same_type("out", out, "in", in->array.type);
     if (!status) status = permute(in, options.order);
     if (!status) status = fy_check_shape("out", out, ferry_array_shape(in->array));
     if (!status) status = fy_check_apart("out", out, "in", in, false);
