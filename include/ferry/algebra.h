@@ -47,9 +47,14 @@ typedef struct ferry_trsm_options {
     uint32_t reserved;
 } ferry_trsm_options;
 
-/* Solves a @ x = alpha * b for a triangular `a`, whose other triangle is never read. All three are
- * f32, f64, c64 or c128, and `x` may be the very same view as `b`. As in BLAS, a zero on the
- * diagonal is no error, and gives infinities or NaN. */
+/* Solves a @ x = alpha * b for a triangular `a`, by substitution, so the residual is small however
+ * ill-conditioned `a` is. All three are f32, f64, c64 or c128, and `x` may be the very same view as
+ * `b`. As in BLAS, a zero on the diagonal is no error, and gives infinities or NaN. Host arrays go
+ * block by block, and may be larger than the device's memory.
+ *
+ * The other triangle of `a`, and a unit diagonal, never affect the result. In ordinary host memory
+ * or a buffer of the queue's device, they are not read at all. An `a` that is anywhere else, or in
+ * a buffer that kernels cannot read as it lies, may be copied whole. */
 ferry_status ferry_trsm_with(ferry_queue *queue, ferry_array x, ferry_arg alpha, ferry_array a,
                              ferry_array b, const ferry_trsm_options *options);
 
