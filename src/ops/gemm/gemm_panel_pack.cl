@@ -23,7 +23,8 @@ typedef PASTE(real_t, LANES) vector_t;
 #define LOAD_VECTOR(at) PASTE(vload, LANES)(0, at)
 #define STORE_VECTOR(value, at) PASTE(vstore, LANES)(value, 0, at)
 #define LOAD_HALVES(at) PASTE(vload_half, LANES)(0, (global const half *)(at))
-#define STORE_HALVES(value, at) PASTE(PASTE(vstore_half, LANES), _rte)(value, 0, (global half *)(at))
+#define STORE_HALVES(value, at)                                                                    \
+    PASTE(PASTE(vstore_half, LANES), _rte)(value, 0, (global half *)(at))
 #endif
 
 /* Element i of line j is read from first[j * line_step + i * step]. */
@@ -72,9 +73,8 @@ INLINE void pack_elements(packing to, source from, long first_line, long start) 
     for (long i = start; i < from.length; i++) {
         local real_t *place = place_of(to, 0, i);
 
-        ROLLED for (long line = first_line; line < from.lines; line++)
-            pack_element(place + line * to.line_step,
-                         from.first + line * from.line_step + i * from.step);
+        ROLLED for (long line = first_line; line < from.lines; line++) pack_element(
+            place + line * to.line_step, from.first + line * from.line_step + i * from.step);
     }
 }
 

@@ -122,8 +122,8 @@ INLINE void expect_results(tile t, const finish *how) {
 }
 
 #define EACH_SUM(rows, vectors)                                                                    \
-    UNROLLED for (int row = 0; row < (rows); row++) UNROLLED for (int v = 0; v < TILE_VECTORS;     \
-                                                                  v++) if (v < (vectors))
+    UNROLLED for (int row = 0; row < (rows); row++)                                                \
+        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) if (v < (vectors))
 
 INLINE void write_tile(tile t, vector_t sums[][TILE_VECTORS], int vectors, const finish *shared) {
     finish how = *shared;
@@ -148,8 +148,8 @@ INLINE void multiply_vectors(tile t, int vectors, const finish *how) {
     vector_t sums[REAL_ROWS][TILE_VECTORS];
     local const real_t *a[REAL_ROWS];
 
-    UNROLLED for (int row = 0; row < REAL_ROWS; row++)
-        a[row] = t.a + min((long)row / PARTS, t.rows - 1) * t.pitch + row % PARTS;
+    UNROLLED for (int row = 0; row < REAL_ROWS; row++) a[row] =
+        t.a + min((long)row / PARTS, t.rows - 1) * t.pitch + row % PARTS;
     EACH_SUM(REAL_ROWS, vectors) {
         sums[row][v] = HALF_RESULT && how->resumes ? t.kept[row * TILE_VECTORS + v] : 0;
     }

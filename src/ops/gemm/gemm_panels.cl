@@ -110,7 +110,8 @@ INLINE long next_digit(long *number, long base) {
 KERNEL void multiply_panels(MATRIX(c), MATRIX(a), MATRIX(b), long batch, long rows, long columns,
                             long depth, long batch_parts, long row_parts, long column_parts,
                             long slices, long slice_step, long block_rows, long block_depth,
-                            long lower, long conjugate_a, long conjugate_b, sum_t alpha, sum_t beta) {
+                            long lower, long conjugate_a, long conjugate_b, sum_t alpha,
+                            sum_t beta) {
     local vector_t room[ROOM / sizeof(vector_t)];
     long number = GROUP_ID;
     long row_part = next_digit(&number, row_parts);

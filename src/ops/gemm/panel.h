@@ -7,6 +7,9 @@
 /* The rows of reals in a tile. A complex row counts as two. */
 enum { FY_PANEL_REAL_ROWS = 6 };
 
+/* The local memory that the smallest blocks need. OpenCL's full profile promises as much. */
+#define FY_PANEL_LEAST_ROOM (32 * FY_KIB)
+
 /* What a program is built for. It follows from the device and the type alone. */
 typedef struct fy_panel_tile {
     int64_t lanes;   /* reals in a vector */
@@ -24,8 +27,8 @@ typedef struct fy_panel_parts {
 typedef struct fy_panel_plan {
     fy_product product; /* the one asked for, or its transpose */
     fy_panel_tile tile;
-    int64_t block_rows;  /* a multiple of the tile's rows */
-    int64_t block_depth; /* a multiple of the tile's columns */
+    int64_t block_rows;   /* a multiple of the tile's rows */
+    int64_t block_depth;  /* a multiple of the tile's columns */
     fy_panel_parts parts; /* for a lower triangle, the columns' are even */
 } fy_panel_plan;
 

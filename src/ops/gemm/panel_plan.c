@@ -109,7 +109,8 @@ static limits choose_blocks(fy_panel_plan *plan, const fy_tuning *tuning) {
 
     bool keeps_sums = product->c.type == FERRY_F16 && product->a.columns > depth;
     int64_t columns = fy_min(area / depth, (keeps_sums ? room / 2 : room) / (depth + 1));
-    columns = fy_min(round_down(columns, tile->columns), round_up(product->c.columns, tile->columns));
+    columns =
+        fy_min(round_down(columns, tile->columns), round_up(product->c.columns, tile->columns));
     if (!keeps_sums) return (limits){product->c.rows, columns};
     return (limits){round_down(room / columns - (depth + 1), tile->rows), columns};
 }

@@ -88,6 +88,8 @@ static ferry_status multiply_in_slices(fy_op *op, const fy_panel_plan *plan) {
 }
 
 ferry_status fy_product_by_panels(fy_op *op, const fy_product *product) {
+    if (fy_local_room(op->device) < FY_PANEL_LEAST_ROOM) return fy_product_by_elements(op, product);
+
     int64_t room = 0;
     ferry_status status = fy_product_room(op, &room);
     if (status) return status;
