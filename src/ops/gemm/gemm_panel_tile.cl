@@ -148,8 +148,9 @@ INLINE void multiply_vectors(tile t, int vectors, const finish *how) {
     vector_t sums[REAL_ROWS][TILE_VECTORS];
     local const real_t *a[REAL_ROWS];
 
-    UNROLLED for (int row = 0; row < REAL_ROWS; row++) a[row] =
-        t.a + min((long)row / PARTS, t.rows - 1) * t.pitch + row % PARTS;
+    UNROLLED for (int row = 0; row < REAL_ROWS; row++) {
+        a[row] = t.a + min((long)row / PARTS, t.rows - 1) * t.pitch + row % PARTS;
+    }
     EACH_SUM(REAL_ROWS, vectors) {
         sums[row][v] = HALF_RESULT && how->resumes ? t.kept[row * TILE_VECTORS + v] : 0;
     }
