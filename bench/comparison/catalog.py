@@ -43,6 +43,8 @@ ALGEBRA_FAMILIES = {
     "gemv": ["gemv_f32", "gemv_transposed_f32"],
     "trsm": ["trsm_f32"],
     "cov": ["cov_f32"],
+    "haar": ["haar_f32", "haar_inverse_f32", "haar_rows_f32"],
+    "wht": ["wht_4k_f32", "wht_16m_f32"],
 }
 
 # Square products are also timed at these sides.
@@ -143,6 +145,9 @@ ALGEBRA_TARGETS = {
         *split("gemv_transposed_f32", (0.95, "cuBLAS"), (0.97, COPY)),
         *split("trsm_f32", (4, "CLBlast"), (1, "cuBLAS")),
         Target("cov_f32", "PyTorch", 1, 1.8),
+        Target("haar_f32", COPY, 0.6, 0.9),
+        Target("wht_4k_f32", COPY, 0.75, 0.95),
+        Target("wht_16m_f32", COPY, 0.28, 0.45),
     ],
     "cpu": [
         Target(None, "CLBlast", 1),

@@ -28,7 +28,8 @@ def round_step(highest: float) -> float:
 
 
 def panel(title: str, lines: Lines, top: int) -> list[str]:
-    sides, speeds = zip(*(point for line in lines.values() for point in line), strict=True)
+    sides = [side for line in lines.values() for side, _ in line]
+    speeds = [speed for line in lines.values() for _, speed in line]
     low = math.floor(math.log2(min(sides)))
     high = max(math.ceil(math.log2(max(sides))), low + 1)
     step = round_step(max(speeds))
