@@ -43,6 +43,14 @@ ALGEBRA_FAMILIES = {
     "gemv": ["gemv_f32", "gemv_transposed_f32"],
     "trsm": ["trsm_f32"],
     "cov": ["cov_f32"],
+    "fft": [
+        "fft_1k_c64",
+        "fft_1m_c64",
+        "fft_2d_c64",
+        "fft_1009_c64",
+        "fft_1k_c128",
+        "fft_real_1k_f32",
+    ],
     "haar": ["haar_f32", "haar_inverse_f32", "haar_rows_f32"],
     "wht": ["wht_4k_f32", "wht_16m_f32"],
 }
@@ -145,6 +153,8 @@ ALGEBRA_TARGETS = {
         *split("gemv_transposed_f32", (0.95, "cuBLAS"), (0.97, COPY)),
         *split("trsm_f32", (4, "CLBlast"), (1, "cuBLAS")),
         Target("cov_f32", "PyTorch", 1, 1.8),
+        *split("fft_1k_c64", (0.97, "VkFFT"), (1, "cuFFT")),
+        *split("fft_1m_c64", (0.97, "VkFFT"), (1, "cuFFT")),
         Target("haar_f32", COPY, 0.6, 0.9),
         Target("wht_4k_f32", COPY, 0.75, 0.95),
         Target("wht_16m_f32", COPY, 0.28, 0.45),

@@ -9,7 +9,9 @@
 namespace peer {
 
 const std::vector<Fourier> fourier_cases = {
-    {"fft_c64", 1, false, false},
+    {"fft_1k_c64", 1, false, false}, {"fft_1m_c64", 1, false, false},
+    {"fft_2d_c64", 2, false, false}, {"fft_1009_c64", 1, false, false},
+    {"fft_1k_c128", 1, false, true}, {"fft_real_1k_f32", 1, true, false},
 };
 
 namespace {
