@@ -100,7 +100,7 @@ def requests(plan: Plan, peer: Peer, results: Results) -> list[str]:
     wanted = results.sweep()[::-1] + results.own("device")
     if peer.runs_on != "host":
         wanted += [own for own in results.own("host") if own["case"] in (plan.cases or FROM_HOST)]
-    offered = [own for own in wanted if FAMILY_OF[own["case"]] in peer.families]
+    offered = [own for own in wanted if FAMILY_OF.get(own["case"]) in peer.families]
     return list(dict.fromkeys(key_of(results, own) for own in offered))
 
 
