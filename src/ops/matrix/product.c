@@ -20,6 +20,9 @@ static ferry_status dispatch(fy_op *op, fy_product product) {
         product.alpha = (fy_scalar){0};
         return fy_scalar_is(product.beta, 1) ? FERRY_OK : fy_product_by_elements(op, &product);
     }
+    if (product.c.rows == 1 && product.c.columns > 1 && !product.lower)
+        product = fy_product_transposed(product);
+    if (product.c.columns == 1) return fy_product_by_vector(op, &product);
     if (fy_is_host(op->device) && !is_tiny_for_cpu(&product))
         return fy_product_by_panels(op, &product);
     return fy_product_by_elements(op, &product);
