@@ -121,7 +121,8 @@ INLINE void add_columns(band_sums_t *sums, global const factor_t *a, long step, 
 #if COMPLEX
         line_t crossed = 0;
 
-        UNROLLED for (int i = 0; i < count; i++) {
+        UNROLLED for (int i = 0; i < STREAMS; i++) {
+            if (i == count) break;
             line_t elements = read_line(a + i * apart + row);
             straight += elements * factors[i].x;
             crossed += elements * factors[i].y;
@@ -129,7 +130,8 @@ INLINE void add_columns(band_sums_t *sums, global const factor_t *a, long step, 
         crossed.odd = -crossed.odd;
         straight += SWAP_PARTS(crossed);
 #else
-        UNROLLED for (int i = 0; i < count; i++) {
+        UNROLLED for (int i = 0; i < STREAMS; i++) {
+            if (i == count) break;
             straight += read_line(a + i * apart + row) * factors[i];
         }
 #endif
@@ -138,7 +140,8 @@ INLINE void add_columns(band_sums_t *sums, global const factor_t *a, long step, 
     _Pragma("nounroll") for (long row = in_lines; row < height; row++) {
         sum_t sum = 0;
 
-        UNROLLED for (int i = 0; i < count; i++) {
+        UNROLLED for (int i = 0; i < STREAMS; i++) {
+            if (i == count) break;
             sum = multiply_add(read_factor(a + i * apart + row * step), factors[i], sum);
         }
         sums->each[row] += sum;

@@ -50,17 +50,19 @@ typedef struct {
     long x_step;
 } cursor_t;
 
-/* Takes the first `count` of STEPS steps. The rest add zeros. */
-INLINE void take_steps(cursor_t *at, int count, bool conjugates_x, sum_t *sums) {
+/* Takes STEPS steps of `stride` terms. Those that pass the `left` terms add zeros. */
+INLINE void take_steps(cursor_t *at, int left, int stride, bool conjugates_x, sum_t *sums) {
     pack_t a[STEPS][LOADS];
     x_pack_t x[STEPS];
 
     UNROLLED for (int step = 0; step < STEPS; step++) {
+        bool is_whole = step * stride + TERMS <= left;
+
         UNROLLED for (int i = 0; i < LOADS; i++) {
-            a[step][i].bits = step < count ? *(global const bits_t *)at->a[i] : (bits_t)0;
+            a[step][i].bits = is_whole ? *(global const bits_t *)at->a[i] : (bits_t)0;
             at->a[i] += at->a_step;
         }
-        x[step].bits = step < count ? *(global const x_bits_t *)at->x : (x_bits_t)0;
+        x[step].bits = is_whole ? *(global const x_bits_t *)at->x : (x_bits_t)0;
         at->x += at->x_step;
     }
     UNROLLED for (int step = 0; step < STEPS; step++) {
@@ -75,8 +77,15 @@ INLINE void take_steps(cursor_t *at, int count, bool conjugates_x, sum_t *sums) 
     }
 }
 
-INLINE long row_of(long band, long bands, int index) {
-    return PACKS_ROWS ? band * ROWS + index : band + index * bands;
+/* Adds the part of a pack that ends the rows. The cursor is `past` terms beyond their end. */
+INLINE void take_ends(const cursor_t *at, int past, int count, bool conjugates_x, sum_t *sums) {
+    _Pragma("nounroll") for (int k = -past - count; k < -past; k++) {
+        sum_t factor = conjugate_if(conjugates_x, read_factor(at->x + k));
+
+        UNROLLED for (int i = 0; i < LOADS; i++) {
+            sums[i] = multiply_add(read_factor(at->a[i] + k), factor, sums[i]);
+        }
+    }
 }
 
 KERNEL void multiply_by_teams(PRODUCT, long bands, TEAMS) {
@@ -85,48 +94,35 @@ KERNEL void multiply_by_teams(PRODUCT, long bands, TEAMS) {
     long member = team.number;
     long band = take_index(&member, bands);
     long segment = segments > 1 ? take_index(&member, segments) : 0;
+    long top = PACKS_ROWS ? band * ROWS : band;
+    long apart = PACKS_ROWS ? 1 : bands;
     long first = segment * span + team.lane * TERMS;
-    int stride = team.lanes * TERMS;
     long left = team.has_work ? min(depth, (segment + 1) * span) - first : 0;
+    int stride = team.lanes * TERMS;
+    int ends = left > 0 && (left & (stride - 1)) < TERMS ? left & (TERMS - 1) : 0;
     sum_t sums[ROWS];
     cursor_t at;
 
-    /* A row past the end reads the last one again, and is not delivered. */
-    UNROLLED for (int i = 0; i < LOADS; i++) {
-        at.a[i] = MEMBER(factor_t, a, member) + min(row_of(band, bands, i), rows - 1) * a_row_step +
-                  first * a_column_step;
+    /* A row past the end reads the one before again, and is not delivered. */
+    at.a[0] = MEMBER(factor_t, a, member) + top * a_row_step + first * a_column_step;
+    UNROLLED for (int i = 1; i < LOADS; i++) {
+        at.a[i] = at.a[i - 1] + (top + i * apart < rows ? apart * a_row_step : 0);
     }
     at.x = MEMBER(factor_t, x, member) + first * x_row_step;
-    at.a_step = stride * a_column_step;
-    at.x_step = stride * x_row_step;
+    at.a_step = stride * (TERMS > 1 ? 1 : a_column_step);
+    at.x_step = stride * (TERMS > 1 ? 1 : x_row_step);
     UNROLLED for (int i = 0; i < ROWS; i++) {
         sums[i] = 0;
     }
 
-    for (; left >= (STEPS - 1) * stride + TERMS; left -= STEPS * stride)
-        take_steps(&at, STEPS, conjugates_x, sums);
-    if (left > 0) {
-        int count = 0;
-        UNROLLED for (int step = 0; step < STEPS - 1; step++) {
-            count += (int)left >= step * stride + TERMS;
-        }
-        take_steps(&at, count, conjugates_x, sums);
-
-#if TERMS > 1
-        /* One lane may be left with part of a pack. */
-        int back = (STEPS - count) * stride;
-        for (int k = 0; k < (int)left - count * stride; k++) {
-            sum_t factor = conjugate_if(conjugates_x, read_factor(at.x - back + k));
-            UNROLLED for (int i = 0; i < ROWS; i++) {
-                sums[i] = multiply_add(read_factor(at.a[i] - back + k), factor, sums[i]);
-            }
-        }
-#endif
+    _Pragma("nounroll") for (; left > 0; left -= STEPS * stride) {
+        take_steps(&at, min(left, (long)INT_MAX), stride, conjugates_x, sums);
     }
+    if (TERMS > 1 && ends) take_ends(&at, -left, ends, conjugates_x, sums);
 
     if (!add_over_team(team, sums, ROWS, room)) return;
     UNROLLED for (int i = 0; i < ROWS; i++) {
-        long row = row_of(band, bands, i);
+        long row = top + i * apart;
         if (row < rows) DELIVER(member, segment, row, sums[i]);
     }
 }

@@ -8,6 +8,9 @@
 #define TEAMS long team_count, long teams_per_group, long team_lanes, long teams_interleave
 #define JOIN_TEAM join_team(team_count, teams_per_group, team_lanes, teams_interleave)
 
+/* Loops to a constant unroll before a call is inlined, which keeps the sums in registers. */
+#define MOST_TEAM_SUMS 8
+
 typedef struct {
     long number;
     int lane;
@@ -35,7 +38,9 @@ INLINE team_t join_team(long count, int per_group, int lanes, bool interleaved) 
 INLINE long take_index(long *position, long length) {
     long whole = *position;
 
-    *position = (whole | length) >> 32 ? whole / length : (uint)whole / (uint)length;
+    *position = 0;
+    if (whole < length) return whole;
+    *position = whole >> 32 ? whole / length : (uint)whole / (uint)length;
     return whole - *position * length;
 }
 
@@ -45,14 +50,14 @@ INLINE bool add_over_team(team_t team, sum_t *sums, const int count, local sum_t
 #if GROUP > 1
     for (int reach = (1 << (32 - clz(team.lanes - 1))) >> 1; reach; reach >>= 1) {
         if (team.lane >= reach && team.lane < 2 * reach) {
-            UNROLLED for (int i = 0; i < count; i++) {
-                room[i * GROUP + ITEM] = sums[i];
+            UNROLLED for (int i = 0; i < MOST_TEAM_SUMS; i++) {
+                if (i < count) room[i * GROUP + ITEM] = sums[i];
             }
         }
         group_sync();
         if (team.lane < reach && team.lane + reach < team.lanes) {
-            UNROLLED for (int i = 0; i < count; i++) {
-                sums[i] += room[i * GROUP + ITEM + reach * team.spacing];
+            UNROLLED for (int i = 0; i < MOST_TEAM_SUMS; i++) {
+                if (i < count) sums[i] += room[i * GROUP + ITEM + reach * team.spacing];
             }
         }
     }
