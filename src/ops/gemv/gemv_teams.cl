@@ -9,30 +9,7 @@
  * share a pack, a band's rows lie `bands` apart, so that neighbouring teams have neighbouring rows.
  */
 
-#define WIDTH (PACKS_ROWS ? ROWS : TERMS)
 #define LOADS (PACKS_ROWS ? 1 : ROWS)
-
-#if WIDTH > 1
-typedef uint4 bits_t;
-#else
-typedef factor_t bits_t;
-#endif
-
-#if TERMS > 1
-typedef uint4 x_bits_t;
-#else
-typedef factor_t x_bits_t;
-#endif
-
-typedef union {
-    bits_t bits;
-    factor_t parts[WIDTH];
-} pack_t;
-
-typedef union {
-    x_bits_t bits;
-    factor_t parts[TERMS];
-} x_pack_t;
 
 INLINE sum_t widen(factor_t factor) {
 #if HALF_FACTORS
@@ -41,6 +18,39 @@ INLINE sum_t widen(factor_t factor) {
     return factor;
 #endif
 }
+
+#if PACKS_ROWS || TERMS > 1
+
+typedef uint4 a_load_t;
+#define PART_OF_A unpack
+
+INLINE sum_t unpack(uint4 pack, int index) {
+    uint2 pair = index * FACTOR_BYTES < 8 ? pack.lo : pack.hi;
+    uint word = index * FACTOR_BYTES & 4 ? pair.y : pair.x;
+
+#if FACTOR_BYTES == 8
+    return PASTE(as_, sum_t)(pair);
+#elif FACTOR_BYTES == 4
+    return as_float(word);
+#else
+    return widen(word >> index % 2 * 16);
+#endif
+}
+
+#else
+
+typedef factor_t a_load_t;
+#define PART_OF_A(element, index) widen(element)
+
+#endif
+
+#if TERMS > 1
+typedef uint4 x_load_t;
+#define PART_OF_X unpack
+#else
+typedef factor_t x_load_t;
+#define PART_OF_X(element, index) widen(element)
+#endif
 
 /* Where a lane stands in its rows and in x, and how far one step takes it. */
 typedef struct {
@@ -52,34 +62,40 @@ typedef struct {
 
 /* Takes STEPS steps of `stride` terms. Those that pass the `left` terms add zeros. */
 INLINE void take_steps(cursor_t *at, int left, int stride, bool conjugates_x, sum_t *sums) {
-    pack_t a[STEPS][LOADS];
-    x_pack_t x[STEPS];
+    a_load_t a[STEPS][LOADS];
+    x_load_t x[STEPS];
 
     UNROLLED for (int step = 0; step < STEPS; step++) {
-        bool is_whole = step * stride + TERMS <= left;
+        UNROLLED for (int i = 0; i < LOADS; i++) {
+            a[step][i] = 0;
+        }
+        x[step] = 0;
+        if (step * stride + TERMS > left) continue;
 
         UNROLLED for (int i = 0; i < LOADS; i++) {
-            a[step][i].bits = is_whole ? *(global const bits_t *)at->a[i] : (bits_t)0;
+            a[step][i] = *(global const a_load_t *)at->a[i];
             at->a[i] += at->a_step;
         }
-        x[step].bits = is_whole ? *(global const x_bits_t *)at->x : (x_bits_t)0;
+        x[step] = *(global const x_load_t *)at->x;
         at->x += at->x_step;
     }
-    UNROLLED for (int step = 0; step < STEPS; step++) {
+
+    /* Starting with the last keeps the compiler from waiting for one load before it issues more. */
+    UNROLLED for (int step = STEPS - 1; step >= 0; step--) {
         UNROLLED for (int term = 0; term < TERMS; term++) {
-            sum_t factor = conjugate_if(conjugates_x, widen(x[step].parts[term]));
+            sum_t factor = conjugate_if(conjugates_x, PART_OF_X(x[step], term));
 
             UNROLLED for (int i = 0; i < ROWS; i++) {
-                factor_t element = a[step][PACKS_ROWS ? 0 : i].parts[PACKS_ROWS ? i : term];
-                sums[i] = multiply_add(widen(element), factor, sums[i]);
+                sum_t element = PART_OF_A(a[step][PACKS_ROWS ? 0 : i], PACKS_ROWS ? i : term);
+                sums[i] = multiply_add(element, factor, sums[i]);
             }
         }
     }
 }
 
-/* Adds the part of a pack that ends the rows. The cursor is `past` terms beyond their end. */
-INLINE void take_ends(const cursor_t *at, int past, int count, bool conjugates_x, sum_t *sums) {
-    _Pragma("nounroll") for (int k = -past - count; k < -past; k++) {
+/* Adds the part of a pack that ends the rows. */
+INLINE void take_ends(const cursor_t *at, int count, bool conjugates_x, sum_t *sums) {
+    _Pragma("nounroll") for (int k = 0; k < count; k++) {
         sum_t factor = conjugate_if(conjugates_x, read_factor(at->x + k));
 
         UNROLLED for (int i = 0; i < LOADS; i++) {
@@ -118,7 +134,7 @@ KERNEL void multiply_by_teams(PRODUCT, long bands, TEAMS) {
     _Pragma("nounroll") for (; left > 0; left -= STEPS * stride) {
         take_steps(&at, min(left, (long)INT_MAX), stride, conjugates_x, sums);
     }
-    if (TERMS > 1 && ends) take_ends(&at, -left, ends, conjugates_x, sums);
+    if (TERMS > 1 && ends) take_ends(&at, ends, conjugates_x, sums);
 
     if (!add_over_team(team, sums, ROWS, room)) return;
     UNROLLED for (int i = 0; i < ROWS; i++) {
