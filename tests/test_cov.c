@@ -97,6 +97,8 @@ static void expect_moments(const table_case *given, const specimen *table, speci
     int64_t one_in = 1 + rows * columns * columns / by_effort(1, 1, 2, 20) / 10000000;
     const void *found = read_back(out);
 
+    /* After one huge term, all the rest round at its size, and often the same way. */
+    if (given->kind == ODD_FIRST_ROW) bound *= 4;
     for (int64_t i = 0; i < columns; i++) {
         spreads[i] = sqrtl(moment_of(centred, rows, i, i));
         for (int64_t j = 0; j <= i; j++) {
