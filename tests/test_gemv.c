@@ -3,8 +3,8 @@
 #include "products.h"
 
 /* The factors' type and the result's. */
-static const ferry_type types[][2] = {{FERRY_F32, FERRY_F32}, {FERRY_C64, FERRY_C64},
-                                      {FERRY_F16, FERRY_F16}, {FERRY_F64, FERRY_F64},
+static const ferry_type types[][2] = {{FERRY_F32, FERRY_F32},   {FERRY_C64, FERRY_C64},
+                                      {FERRY_F16, FERRY_F16},   {FERRY_F64, FERRY_F64},
                                       {FERRY_C128, FERRY_C128}, {FERRY_F16, FERRY_F32}};
 
 /* A CPU has one program for each type, and a GPU up to three. */
@@ -50,9 +50,10 @@ CASE(sizes_around_packs_and_teams_are_right) {
 
 CASE(thin_and_wide_matrices_are_right) {
     int64_t length = by_effort(600, 20000, 70000, 1000000);
-    const int64_t shapes[][2] = {{1, length},     {3, length + 1}, {8, length},    {20, length / 4},
-                                 {length + 1, 1}, {length, 3},     {length / 2, 8}, {65, 4097},
-                                 {4097, 65},      {4097, 4097},    {4096, 4096}};
+    const int64_t shapes[][2] = {{1, length},      {3, length + 1}, {8, length},
+                                 {20, length / 4}, {length + 1, 1}, {length, 3},
+                                 {length / 2, 8},  {65, 4097},      {4097, 65},
+                                 {4097, 4097},     {4096, 4096}};
     int count = (int)by_effort(7, 9, 9, LENGTH(shapes));
     int turn = 0;
 
@@ -67,9 +68,8 @@ CASE(thin_and_wide_matrices_are_right) {
 
 CASE(real_numbers_stay_within_the_bound) {
     for (int turn = 0; turn < 2 * types_to_try(); turn++) {
-        product_case product =
-            vector_case(turn / 2, by_effort(8, 64, 64, 256), by_effort(65, 4100, 4100, 40000),
-                        turn % 2);
+        product_case product = vector_case(turn / 2, by_effort(8, 64, 64, 256),
+                                           by_effort(65, 4100, 4100, 40000), turn % 2);
         product.data = REAL_FACTORS;
         check_product(varied(product, turn));
     }
@@ -116,7 +116,8 @@ CASE(batches_of_small_and_long_matrices_are_right) {
 
     for (int turn = 0; turn < by_effort(5, 10, 20, 60); turn++) {
         const int64_t *shape = shapes[turn % 5];
-        product_case product = vector_case(turn / 10 % types_to_try(), shape[1], shape[2], turn % 2);
+        product_case product =
+            vector_case(turn / 10 % types_to_try(), shape[1], shape[2], turn % 2);
         product.batch = FERRY_SHAPE(shape[0]);
         product.shared_a = turn % 7 == 3;
         product.shared_b = turn % 7 == 5;
@@ -138,7 +139,8 @@ CASE(gemm_takes_one_row_or_column_with_any_conjugates) {
 
 CASE(split_sums_have_the_same_bits_each_time) {
     for (int by_columns = 0; by_columns < 2; by_columns++) {
-        product_case product = vector_case(0, 4, by_effort(2000, 70000, 300000, 3000000), by_columns);
+        product_case product =
+            vector_case(0, 4, by_effort(2000, 70000, 300000, 3000000), by_columns);
         product.data = REAL_FACTORS;
         product_trial trial = begin_product(product);
         float first[4];
@@ -166,8 +168,8 @@ CASE(host_data_may_exceed_the_memory_limit) {
 }
 
 CASE(extreme_knobs_give_the_same_result) {
-    const int knobs[][5] = {{64, 4, 1, 8, 128}, {1024, 16, 16, 256, 4}, {1, 4, 1, 256, 128},
-                            {1, 16, 16, 8, 4}};
+    const int knobs[][5] = {
+        {64, 4, 1, 8, 128}, {1024, 16, 16, 256, 4}, {1, 4, 1, 256, 128}, {1, 16, 16, 8, 4}};
 
     for (int turn = 0; turn < 4 * 3; turn++) {
         const int *set = knobs[turn / 3];

@@ -11,7 +11,9 @@
 static const struct option known[OPTION_COUNT] = {
     [OPTION_AXES] = {.name = "axes", .has_arg = required_argument},
     [OPTION_AXIS] = {.name = "axis", .has_arg = required_argument},
+    [OPTION_BIASED] = {.name = "biased"},
     [OPTION_BINS] = {.name = "bins", .has_arg = required_argument},
+    [OPTION_CORRELATION] = {.name = "correlation"},
     [OPTION_DESCENDING] = {.name = "descending"},
     [OPTION_EXCLUSIVE] = {.name = "exclusive"},
     [OPTION_GENERATOR] = {.name = "generator", .has_arg = required_argument},

@@ -78,8 +78,8 @@ static ferry_status compute(fy_op *op, const fy_use_of *out, const fy_use_of *ta
     gathering gather;
     route way;
 
-    ferry_status status = choose_route(op, table, out->operand.extent.bytes,
-                                       fy_op_bytes_to_copy(op, out, 1), &way);
+    ferry_status status =
+        choose_route(op, table, out->operand.extent.bytes, fy_op_bytes_to_copy(op, out, 1), &way);
     if (!status) status = fy_op_bring(op, out, 1, &reached);
     if (status) return status;
 
@@ -109,13 +109,15 @@ static ferry_status check(const fy_op *op, const fy_operand *out, const fy_opera
         status = fy_check_that(array->ndim == 2, "table", table,
                                "a matrix, with a row for each observation");
     if (!status && out->array.type != array->type)
-        status = fy_check_that(false, "out", out,
-                               fy_phrase_of("%s, as `table` is", ferry_type_name(array->type)).text);
+        status =
+            fy_check_that(false, "out", out,
+                          fy_phrase_of("%s, as `table` is", ferry_type_name(array->type)).text);
     if (!status) status = fy_check_shape("out", out, FERRY_SHAPE(columns, columns));
     if (!status) status = fy_check_apart("out", out, "table", table, false);
     if (status || !columns || array->shape[0] > !biased) return status;
     return fy_invalid("`table` is %s, and must have at least %s", fy_array_phrase(array).text,
-                      biased ? "one row" : "two rows, as the divisor is one less than their number");
+                      biased ? "one row"
+                             : "two rows, as the divisor is one less than their number");
 }
 
 static ferry_status cov(fy_op *op, ferry_array out_array, ferry_array table_array,

@@ -13,7 +13,8 @@
 #define SQUARES 5 /* the co-moment with itself */
 
 #define NOTE(kind, column) FIRST(sum_t, notes)[(kind)*columns + (column)]
-#define AT(name, row, column) FIRST(sum_t, name)[(row)*name##_row_step + (column)*name##_column_step]
+#define AT(name, row, column)                                                                      \
+    FIRST(sum_t, name)[(row)*name##_row_step + (column)*name##_column_step]
 
 /* a + b, with what rounding took from it in `*lost`. */
 INLINE sum_t add_exactly(sum_t a, sum_t b, sum_t *lost) {
@@ -91,7 +92,8 @@ KERNEL void add_columns(MATRIX(table), MATRIX(centred), ARRAY(notes), ARRAY(part
             sum += values[step];
         }
         UNROLLED for (int step = 0; step < COLUMN_STEPS; step++) {
-            if (centred_buffer && step * team.lanes < left) FIRST(sum_t, centred)[to] = values[step];
+            if (centred_buffer && step * team.lanes < left)
+                FIRST(sum_t, centred)[to] = values[step];
             to += team.lanes * centred_row_step;
         }
     }

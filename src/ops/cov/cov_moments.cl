@@ -3,7 +3,8 @@
 
 /* Adds a piece's sums of products, moved from its shifts to the mean of all the rows so far. Those
  * sums are in `count` triangles of `parts`; or with none, the product has put them in `out` if the
- * piece is the first, and otherwise added them to `lows`. A team takes `width` elements of a row. */
+ * piece is the first, and otherwise added them to `lows`. A team takes `width` elements of a row.
+ */
 KERNEL void merge_moments(MATRIX(out), ARRAY(lows), ARRAY(parts), ARRAY(notes), long columns,
                           long width, long bands, long count, long is_first, sum_t rows,
                           sum_t weight, TEAMS) {

@@ -91,8 +91,8 @@ KERNEL void add_products(MATRIX(table), ARRAY(notes), ARRAY(partials), ARRAY(par
 
     UNROLLED for (int i = 0; i <= SIDE; i++) {
         long own = down * SIDE + i;
-        bool delivers = add_over_team(team, sums[i], SIDE, room) &&
-                        (i < SIDE ? own < columns : down == across);
+        bool delivers =
+            add_over_team(team, sums[i], SIDE, room) && (i < SIDE ? own < columns : down == across);
         global sum_t *to = i < SIDE ? FIRST(sum_t, parts) + (segment * columns + own) * columns
                                     : FIRST(sum_t, partials) + segment * columns;
 

@@ -5,8 +5,9 @@ extern const fy_embedded fy_cov_columns_cl, fy_cov_narrow_cl, fy_cov_moments_cl;
 enum { GPU_GROUP = 256, SUMS_IN_ROOM = 4, WIDEST_TILE = 32, PARTS_PER_LANE = 4, SECTOR_SUMS = 8 };
 
 ferry_status fy_moments_begin(fy_moments *moments, fy_op *op, fy_matrix out, bool several_pieces) {
-    static const fy_embedded *const files[] = {&fy_matrix_cl,     &fy_teams_cl,       &fy_cov_columns_cl,
-                                               &fy_cov_narrow_cl, &fy_cov_moments_cl, NULL};
+    static const fy_embedded *const files[] = {&fy_matrix_cl,      &fy_teams_cl,
+                                               &fy_cov_columns_cl, &fy_cov_narrow_cl,
+                                               &fy_cov_moments_cl, NULL};
     const fy_device *device = op->device;
     int64_t size = fy_type_bytes(out.type);
     fy_job *job = &moments->job;
@@ -19,7 +20,8 @@ ferry_status fy_moments_begin(fy_moments *moments, fy_op *op, fy_matrix out, boo
         moments->tile /= 2;
 
     fy_job_begin(job, op, files,
-                 fy_is_host(device) ? 1 : fy_teams_fit_group(device, GPU_GROUP, SUMS_IN_ROOM * size));
+                 fy_is_host(device) ? 1
+                                    : fy_teams_fit_group(device, GPU_GROUP, SUMS_IN_ROOM * size));
     fy_job_matrix_types(job, out.type, out.type);
     fy_job_define(job, "WIDEST_BAND", FY_COV_WIDEST_BAND);
     fy_job_define(job, "COLUMN_STEPS", FY_COV_COLUMN_STEPS);

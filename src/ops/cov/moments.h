@@ -9,7 +9,12 @@
 #include "ops/matrix/matrix.h"
 #include "ops/matrix/teams.h"
 
-enum { FY_COV_NOTES = 6, FY_COV_WIDEST_BAND = 256, FY_COV_COLUMN_STEPS = 8, FY_COV_FEWEST_ROWS = 32 };
+enum {
+    FY_COV_NOTES = 6,
+    FY_COV_WIDEST_BAND = 256,
+    FY_COV_COLUMN_STEPS = 8,
+    FY_COV_FEWEST_ROWS = 32
+};
 
 typedef struct fy_moments {
     fy_job job;
@@ -41,7 +46,8 @@ ferry_status fy_cov_sample(fy_moments *moments, const fy_matrix *piece, fy_cov_s
                            int64_t *rows);
 ferry_status fy_cov_multiply(fy_moments *moments, const fy_matrix *piece, fy_cov_sums *sums);
 
-/* The most rows of a piece whose scratch is about `bytes` at most. It stops cutting at FY_COV_FEWEST_ROWS. */
+/* The most rows of a piece whose scratch is about `bytes` at most. It stops cutting at
+ * FY_COV_FEWEST_ROWS. */
 int64_t fy_cov_rows_within(const fy_device *device, ferry_type type, int64_t rows, int64_t columns,
                            int64_t bytes);
 

@@ -43,7 +43,8 @@ static fy_teams teams_for(const fy_moments *moments, const fy_matrix *piece, int
     return fy_teams_across(moments->job.group, count, lanes, fy_min(count, run));
 }
 
-/* Reads one segment in `one_in`, and counts its rows. `centred` has no block if it is not wanted. */
+/* Reads one segment in `one_in`, and counts its rows. `centred` has no block if it is not wanted.
+ */
 static ferry_status add_columns(fy_moments *moments, const fy_matrix *piece,
                                 const fy_matrix *centred, int64_t one_in, fy_operand *partials,
                                 int64_t *rows) {
@@ -136,7 +137,8 @@ static ferry_status multiply_narrow(fy_moments *moments, const fy_matrix *piece,
 
 /* A GPU needs a large batch where each product has few tiles. */
 static int64_t chunks_of(const fy_device *device, int64_t rows, int64_t columns) {
-    return fy_divide_up(rows, fy_is_host(device) ? LONGEST_CHUNK : fy_min(LONGEST_CHUNK, 8 * columns));
+    return fy_divide_up(rows,
+                        fy_is_host(device) ? LONGEST_CHUNK : fy_min(LONGEST_CHUNK, 8 * columns));
 }
 
 /* Room for a centred copy that lies as the piece does, and has aligned lines. */
@@ -185,8 +187,9 @@ static ferry_status multiply_wide(fy_moments *moments, const fy_matrix *piece, f
 }
 
 ferry_status fy_cov_multiply(fy_moments *moments, const fy_matrix *piece, fy_cov_sums *sums) {
-    return is_narrow(moments->job.op->device, piece->columns) ? multiply_narrow(moments, piece, sums)
-                                                              : multiply_wide(moments, piece, sums);
+    return is_narrow(moments->job.op->device, piece->columns)
+               ? multiply_narrow(moments, piece, sums)
+               : multiply_wide(moments, piece, sums);
 }
 
 /* In elements, and as a double since a broadcast table may have any number of rows. */
