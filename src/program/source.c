@@ -142,9 +142,10 @@ static ferry_status paste_include(flattener *state, const unit *from, fy_token d
     return status;
 }
 
-static ferry_status paste_lines(flattener *state, const unit *file) {
+/* A file that is `repeated` has named its guard, so the text so far need not be searched. */
+static ferry_status paste_lines(flattener *state, const unit *file, bool repeated) {
     size_t number = 1;
-    int nesting = guard_is_open(state, file) ? -1 : 0;
+    int nesting = !repeated && guard_is_open(state, file) ? -1 : 0;
     bool shifted = false;
 
     mark_line(state->out, 1, file->name);
@@ -209,7 +210,8 @@ static ferry_status paste_tracked(flattener *state, const unit *file) {
                       guard.text);
         return FERRY_OK;
     }
-    if (known->seen) state->repeated_bytes += strlen(file->text) + 64;
+    bool repeated = known->seen;
+    if (repeated) state->repeated_bytes += strlen(file->text) + 64;
     state->complete &= state->repeated_bytes <= MOST_REPEATED_BYTES;
     known->seen = true;
     if (known->open >= MOST_REENTRIES || state->depth >= DEEPEST) {
@@ -222,7 +224,7 @@ static ferry_status paste_tracked(flattener *state, const unit *file) {
     known->open++;
     state->depth++;
     if (file->once) fy_text_print(state->out, "#ifndef %s\n#define %s\n", guard.text, guard.text);
-    ferry_status status = paste_lines(state, file);
+    ferry_status status = paste_lines(state, file, repeated);
     if (file->once) fy_text_print(state->out, "#endif\n");
     state->depth--;
     state->files[index].open--;
@@ -241,7 +243,8 @@ static ferry_status paste_unit(flattener *state, unit file) {
     find_guards(&file);
     if (strstr(mask, "__has_include")) state->complete = false;
 
-    ferry_status status = file.is_file ? paste_tracked(state, &file) : paste_lines(state, &file);
+    ferry_status status =
+        file.is_file ? paste_tracked(state, &file) : paste_lines(state, &file, false);
     free(mask);
     return status;
 }
