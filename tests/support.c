@@ -225,6 +225,15 @@ void write_file(const char *path, const char *text) {
     assert_int_equal(fclose(file), 0);
 }
 
+bool takes_bulk_turn(int64_t turn, int one_in) {
+#ifdef __SANITIZE_THREAD__
+    return (turn + flags.discrete) % one_in == 0;
+#else
+    (void)turn, (void)one_in;
+    return true;
+#endif
+}
+
 void seed_random(uint64_t seed) {
     random_state = seed;
 }

@@ -75,6 +75,10 @@ void expect_all(ferry_queue *queue, ferry_array array, int value);
 
 void write_file(const char *path, const char *text);
 
+/* Whether to run a turn of a case that moves much memory: always, but under the thread sanitizer,
+ * whose time goes by the byte, one in `one_in`. --discrete takes others than the plain run. */
+bool takes_bulk_turn(int64_t turn, int one_in);
+
 /* A seeded generator. */
 void seed_random(uint64_t seed);
 int64_t random_below(int64_t bound);

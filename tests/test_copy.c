@@ -213,6 +213,7 @@ CASE(large_boxes_match_the_model) {
 
     seed_random(9);
     for (int trial = 0; trial < 24; trial++) {
+        if (!takes_bulk_turn(trial, 5)) continue;
         const int64_t *box = boxes[trial % 4];
         int place =
             (const int[]){FERRY_PLACE_HOST, FERRY_PLACE_PINNED, FERRY_PLACE_DEVICE}[trial / 8];
@@ -246,6 +247,7 @@ CASE(long_copies_between_devices_arrive_whole) {
 
     seed_random(10);
     for (int outward = 0; outward < 2; outward++) {
+        if (!takes_bulk_turn(outward, 2)) continue;
         store to = make_store(outward ? other : q, FERRY_PLACE_DEVICE, 0, size + 20);
         store from = make_store(outward ? q : other, FERRY_PLACE_DEVICE, 0, size);
 
@@ -280,8 +282,9 @@ CASE(every_size_arrives_whole) {
 
     seed_random(5);
     for (size_t i = 0; i < LENGTH(edges); i++) {
-        for (int64_t size = edges[i] - 1; size <= edges[i] + 1; size++)
-            round_trip(size);
+        for (int64_t size = edges[i] - 1; size <= edges[i] + 1; size++) {
+            if (takes_bulk_turn(size, 3)) round_trip(size);
+        }
     }
     round_trip(70 * MIB + 12345);
 }
@@ -292,6 +295,7 @@ CASE(large_strided_copies_match_the_model) {
 
     seed_random(6);
     for (int trial = 0; trial < 8; trial++) {
+        if (!takes_bulk_turn(trial, 3)) continue;
         bool upload = trial & 1;
         store host = make_store(q, trial < 6 ? FERRY_PLACE_HOST : FERRY_PLACE_PINNED, 0, size);
         store device = make_store(q, FERRY_PLACE_DEVICE, 0, size);

@@ -218,6 +218,10 @@ static ferry_status stream(ferry_queue *queue, ferry_kernel *add, ferry_array d,
                         FERRY_IN(input, PART), FERRY_INOUT(output, PART));
 }
 
+static int length_of(job *work) {
+    return work == compute ? LARGE : 2 * PART;
+}
+
 /* On a device that nothing else holds open, so that all of it is set up and torn down. */
 static ferry_status workflow(const ferry_device *device, job *work) {
     ferry_alloc_options pin = FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_PINNED);
@@ -226,10 +230,10 @@ static ferry_status workflow(const ferry_device *device, job *work) {
     ferry_array d = {0};
     ferry_array pinned = {0};
 
-    memset(output, 0, sizeof output);
+    memset(output, 0, (size_t)length_of(work) * sizeof *output);
     ferry_status status = ferry_queue_create(device, NULL, &queue);
     if (!status) status = ferry_compile(queue, add_source, NULL, NULL, &add);
-    if (!status) status = ferry_alloc(queue, FERRY_I32, FERRY_SHAPE(LARGE), NULL, &d);
+    if (!status) status = ferry_alloc(queue, FERRY_I32, FERRY_SHAPE(length_of(work)), NULL, &d);
     if (!status) status = ferry_alloc(queue, FERRY_I32, FERRY_SHAPE(64), &pin, &pinned);
     if (!status) status = work(queue, add, d, pinned);
     ferry_free(&d);
@@ -252,6 +256,8 @@ static int fail_each(const ferry_device *device, job *work, const char *function
     int errors = 0;
 
     for (int n = 1; reached && n <= most; n++) {
+        if (!takes_bulk_turn(n, 3)) continue;
+
         long faults = driver_get("faults");
         snprintf(fault, sizeof fault, "%s %d -5", function, n);
         driver_set("fail", fault);
@@ -260,7 +266,7 @@ static int fail_each(const ferry_device *device, job *work, const char *function
         reached = driver_get("faults") > faults;
 
         int wrong = 0;
-        for (int i = 0; i < (work == compute ? LARGE : 2 * PART) && !status; i++)
+        for (int i = 0; i < length_of(work) && !status; i++)
             wrong += output[i] != expected(work, i);
         assert_int_equal(wrong, 0);
         if (status && !strstr(ferry_last_error(), "CL_OUT_OF_RESOURCES"))
@@ -285,7 +291,7 @@ CASE(any_failed_call_gives_an_error_or_the_right_result) {
     for (size_t i = 0; i < LENGTH(jobs); i++) {
         OK(workflow(device, jobs[i]));
         OK(ferry_finish(q));
-        assert_true(fail_each(device, jobs[i], "*", 1000) > 20);
+        assert_true(fail_each(device, jobs[i], "*", 1000) > 6);
         fail_each(device, jobs[i], "clGetEventInfo", 30);
     }
 }

@@ -132,21 +132,31 @@ static int64_t peak_for(ferry_queue *other, int64_t length) {
     return data.peak;
 }
 
+/* A sanitizer's own memory is not flat, and its checks gain nothing from the length. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { SANITIZED = 1 };
+#else
+enum { SANITIZED = 0 };
+#endif
+
+/* 10 GiB take a CPU long, so there the plain run has one device, and --discrete has two. */
 CASE(memory_is_flat_at_ten_times_the_length) {
+    bool shares_the_turns = getenv("FERRY_TEST_LARGE") && (on_cpu() || flags.discrete);
     ferry_queue *other = open_other_device();
 
     for (int devices = 1; devices <= 2; devices++) {
+        if (shares_the_turns && devices != 1 + flags.discrete) continue;
+
         int64_t once = peak_for(devices == 2 ? other : NULL, count);
+        if (SANITIZED) continue;
+
         uint64_t allocations = memory_usage(q).driver_allocations;
         int64_t tenfold = peak_for(devices == 2 ? other : NULL, 10 * count);
-
         print_message("peak on %d: %lld MiB, then %lld MiB\n", devices, (long long)(once / MIB),
                       (long long)(tenfold / MIB));
         assert_int_equal(memory_usage(q).driver_allocations, allocations);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
         /* A slot of the slower device may go untouched in the shorter run. */
         assert_true(tenfold < once + 48 * MIB);
-#endif
     }
     ferry_queue_release(other);
 }

@@ -152,6 +152,7 @@ CASE(long_stencils_match_the_host) {
         4096, 1024, CALLBACK * (FORMS + 1), false);
     ferry_queue_release(other);
     for (int forms = 0; forms < FORMS; forms++) {
+        if (!takes_bulk_turn(forms, 2)) continue;
         run_stencil(*OPTIONS(.halo_before = 1, .halo_after = 1), 9216, 1024, forms * (FORMS + 1),
                     forms == PINNED);
         run_stencil(*OPTIONS(.halo_before = 1, .chunk_length = 2560), 6144, 1024,
