@@ -18,8 +18,9 @@ need() {
 
     ((EUID == 0)) || as_root=(sudo)
     echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # Scripts that run side by side take turns.
+    flock scripts "${as_root[@]}" apt-get update -qq
+    flock scripts "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 

@@ -38,7 +38,8 @@ target_include_directories(harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(harness PUBLIC -fno-strict-aliasing)
 target_link_libraries(harness PUBLIC support)
 
-# Every suite that includes harness.h is an op's, and runs in these four ways.
+# Every suite that includes harness.h is an op's, and runs in these four ways. A test with
+# a higher cost starts sooner, so that no core waits for a long one at the end.
 function(add_op_suite suite)
   target_link_libraries(${suite} PRIVATE harness)
   add_test(NAME ${suite} COMMAND ${suite})
@@ -46,7 +47,8 @@ function(add_op_suite suite)
   add_test(NAME ${suite}_groups_64 COMMAND ${suite} --discrete --group-limit 64)
   add_test(NAME ${suite}_groups_1 COMMAND ${suite} --discrete --group-limit 1)
   set_tests_properties(${suite} ${suite}_discrete ${suite}_groups_64 ${suite}_groups_1
-    PROPERTIES LABELS ops)
+    PROPERTIES LABELS ops COST 20)
+  set_tests_properties(${suite}_discrete PROPERTIES COST 40)
   file(APPEND ${PROJECT_BINARY_DIR}/data/op-suites "${suite}\n")
 endfunction()
 file(WRITE ${PROJECT_BINARY_DIR}/data/op-suites "")
@@ -105,7 +107,18 @@ foreach(script IN LISTS scripts)
   get_filename_component(suite ${script} NAME_WE)
   add_test(NAME ${suite} COMMAND ${FERRY_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT FERRY_TEST_BUILD=${PROJECT_BINARY_DIR})
+  if(suite MATCHES "_commands?$")
+    set_tests_properties(${suite} PROPERTIES LABELS commands COST 30)
+    list(APPEND uncached ${suite})
+  endif()
 endforeach()
+
+# To hand Ferry's cache a binary, PoCL compiles every kernel once more. Other suites test that cache.
+if(FERRY_BUILD_CLI)
+  list(APPEND uncached test_workloads)
+endif()
+set_property(TEST ${uncached} test_op_room test_op_room_discrete test_tune
+  APPEND PROPERTY ENVIRONMENT FERRY_CACHE_LIMIT=0)
 
 # libcrypto is linked statically, so that a bundle does not depend on the other machine's.
 ferry_need(FERRY_RANDOM123_INCLUDE HEADER Random123/philox.h librandom123-dev)
