@@ -34,3 +34,17 @@ bool fy_ptx_drop_empty_lists(const char *ptx, fy_text *mended) {
     fy_text_append(mended, copied, kept ? strlen(copied) : 0);
     return !mended->failed;
 }
+
+bool fy_ptx_allow_warpgroups(const char *ptx, fy_text *mended) {
+    static const char target[] = "\n.target sm_90";
+    const char *line = strstr(ptx, target);
+
+    if (!line || !strstr(line, "wgmma.")) return false;
+    const char *rest = line + strlen(target);
+    if (*rest == 'a') return false;
+
+    fy_text_append(mended, ptx, (size_t)(rest - ptx));
+    fy_text_append(mended, "a", 1);
+    fy_text_append(mended, rest, strlen(rest));
+    return !mended->failed;
+}

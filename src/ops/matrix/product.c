@@ -23,9 +23,9 @@ static ferry_status dispatch(fy_op *op, fy_product product) {
     if (product.c.rows == 1 && product.c.columns > 1 && !product.lower)
         product = fy_product_transposed(product);
     if (product.c.columns == 1) return fy_product_by_vector(op, &product);
-    if (fy_is_host(op->device) && !is_tiny_for_cpu(&product))
-        return fy_product_by_panels(op, &product);
-    return fy_product_by_elements(op, &product);
+    if (!fy_is_host(op->device)) return fy_product_by_tiles(op, &product);
+    return is_tiny_for_cpu(&product) ? fy_product_by_elements(op, &product)
+                                     : fy_product_by_panels(op, &product);
 }
 
 ferry_status fy_product_run(fy_op *op, const fy_product *product) {

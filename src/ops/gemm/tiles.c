@@ -1,0 +1,53 @@
+/* Takes the fastest engine that the device has and its compiler builds. */
+#include "ops/gemm/tiling.h"
+#include "ops/matrix/product.h"
+
+enum { AMPERE = 80, HOPPER = 90, TINY_AREA = 64, TINY_TERMS = 64 };
+
+static bool has_engine(const fy_device *device, const int32_t *knobs, const fy_product *product,
+                       fy_engine engine) {
+    ferry_type type = product->a.type;
+    bool tensor_cores = device->ptx >= AMPERE && knobs[FY_GEMM_TENSOR_CORES] == FY_ON;
+
+    switch (engine) {
+    case FY_WARPGROUPS:
+        return tensor_cores && device->ptx == HOPPER && type == FERRY_F16 &&
+               knobs[FY_GEMM_WARPGROUPS] == FY_ON;
+    case FY_TENSOR_CORES:
+        return tensor_cores && type != FERRY_C64 && (type != FERRY_F32 || product->tf32);
+    case FY_ASYNC_COPIES: return device->ptx >= AMPERE && type != FERRY_F16;
+    default: return true;
+    }
+}
+
+static bool is_tiny(const fy_product *product) {
+    return product->c.rows * product->c.columns <= TINY_AREA && product->a.columns <= TINY_TERMS;
+}
+
+ferry_status fy_product_by_tiles(fy_op *op, const fy_product *given) {
+    if (is_tiny(given)) return fy_product_by_elements(op, given);
+
+    fy_tuning knobs = fy_tuning_for(op->device, &fy_gemm_family);
+    fy_product product =
+        given->lower || fy_is_row_major(&given->c) ? *given : fy_product_transposed(*given);
+    bool aligned = true;
+    bool done = false;
+    int64_t room = 0;
+
+    ferry_status status = fy_product_room(op, &room);
+    if (!status && product.a.type == FERRY_F16 &&
+        has_engine(op->device, knobs.values, &product, FY_TENSOR_CORES))
+        status = fy_align_factors(op, &product, &room, &aligned);
+
+    for (fy_engine engine = aligned ? FY_WARPGROUPS : FY_PORTABLE;
+         !status && !done && engine <= FY_PORTABLE; engine++) {
+        int mark = op->held_count;
+        fy_tiling tiling;
+
+        if (has_engine(op->device, knobs.values, &product, engine) &&
+            fy_tiling_choose(op->device, &knobs, &product, engine, room, &tiling))
+            status = fy_tiling_run(op, &product, &tiling, &done);
+        fy_op_rewind(op, mark);
+    }
+    return status || done ? status : fy_product_by_elements(op, &product);
+}
