@@ -79,13 +79,13 @@ static void close_side(side *own) {
 }
 
 static fy_operand slot_for(const relay *job, const side *own, int64_t index) {
-    fy_operand piece = fy_piece(&job->pieces, &job->from.bank->operand, index);
+    fy_operand piece = fy_piece_at(&job->pieces, &job->from.bank->operand, index);
     return fy_stage_operand(own->ring, index % SLOTS * SLOT_SIZE, fy_array_packed(piece.array));
 }
 
 static ferry_status start_move(const relay *job, side *own, int64_t index) {
     ferry_queue *queue = &own->bank->queue;
-    fy_operand piece = fy_piece(&job->pieces, &own->bank->operand, index);
+    fy_operand piece = fy_piece_at(&job->pieces, &own->bank->operand, index);
     fy_operand slot = slot_for(job, own, index);
 
     ferry_status status =

@@ -22,7 +22,7 @@ fy_pieces fy_pieces_of(const ferry_array *lead, int64_t bytes) {
     return pieces;
 }
 
-fy_operand fy_piece(const fy_pieces *pieces, const fy_operand *operand, int64_t index) {
+fy_operand fy_piece_at(const fy_pieces *pieces, const fy_operand *operand, int64_t index) {
     ferry_array view = operand->array;
 
     for (int axis = view.ndim - 1; axis >= 0; axis--) {
@@ -42,8 +42,8 @@ static ferry_status in_pieces_of(ferry_queue *queue, const fy_operand *to, const
     ferry_status status = FERRY_OK;
 
     for (int64_t i = 0; i < pieces.count && !status; i++) {
-        fy_operand to_part = fy_piece(&pieces, to, i);
-        fy_operand from_part = fy_piece(&pieces, from, i);
+        fy_operand to_part = fy_piece_at(&pieces, to, i);
+        fy_operand from_part = fy_piece_at(&pieces, from, i);
         const fy_extent *part = to_leads ? &to_part.extent : &from_part.extent;
 
         status = route(queue, &to_part, &from_part);

@@ -13,7 +13,7 @@ typedef struct fy_pieces {
  * not empty. */
 fy_pieces fy_pieces_of(const ferry_array *lead, int64_t bytes);
 
-fy_operand fy_piece(const fy_pieces *pieces, const fy_operand *operand, int64_t index);
+fy_operand fy_piece_at(const fy_pieces *pieces, const fy_operand *operand, int64_t index);
 
 /* Takes a route that needs a temporary piece by piece, and in smaller pieces if memory is short. */
 ferry_status fy_copy_in_pieces(ferry_queue *queue, const fy_operand *to, const fy_operand *from,

@@ -242,6 +242,16 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
         event);
 }
 
+static cl_int write_rectangle(FY_RECT_PARAMETERS, const void *host, FY_EVENT_PARAMETERS) {
+    bytes_written += (long)(region[0] * region[1] * region[2]);
+    return fy_cl.EnqueueWriteBufferRect(FY_RECT_ARGUMENTS, host, FY_EVENT_ARGUMENTS);
+}
+
+static cl_int read_rectangle(FY_RECT_PARAMETERS, void *host, FY_EVENT_PARAMETERS) {
+    bytes_read += (long)(region[0] * region[1] * region[2]);
+    return fy_cl.EnqueueReadBufferRect(FY_RECT_ARGUMENTS, host, FY_EVENT_ARGUMENTS);
+}
+
 static cl_int get_event_info(cl_event event, FY_INFO_PARAMETERS) {
     cl_int error = fy_cl.GetEventInfo(event, FY_INFO_ARGUMENTS);
     if (!error && *(cl_int *)value == CL_COMPLETE && swap_doomed(event, event))
@@ -282,6 +292,8 @@ void disguise_start(fy_table *table) {
     table->EnqueueBarrierWithWaitList = barrier;
     table->EnqueueWriteBuffer = write_buffer;
     table->EnqueueReadBuffer = read_buffer;
+    table->EnqueueWriteBufferRect = write_rectangle;
+    table->EnqueueReadBufferRect = read_rectangle;
     table->GetEventInfo = get_event_info;
     table->ReleaseEvent = release_event;
     table->SetUserEventStatus = set_user_event;

@@ -1,5 +1,6 @@
 #include "ops/gemm/call.h"
 
+#include "ops/gemm/plan.h"
 #include "ops/matrix/product.h"
 
 void fy_gemm_simplify(fy_gemm *call) {
@@ -36,5 +37,12 @@ static ferry_status compute_piece(fy_op *op, const fy_piece *piece, void *state)
 }
 
 ferry_status fy_gemm_run(fy_op *op, fy_gemm *call) {
+    fy_block_plan plan;
+
+    if (fy_op_bytes_to_copy(op, call->uses, FY_MATRICES)) {
+        ferry_status status = fy_plan_blocks(op, call, &plan);
+        if (status) return status;
+        if (!fy_plan_is_whole(&plan)) return fy_gemm_by_blocks(op, call, &plan);
+    }
     return fy_op_whole(op, call->uses, FY_MATRICES, 0, compute_piece, call);
 }
