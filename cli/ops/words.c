@@ -9,10 +9,15 @@
 #include <string.h>
 
 static const struct option known[OPTION_COUNT] = {
+    [OPTION_ADD] = {.name = "add", .has_arg = required_argument},
+    [OPTION_ALPHA] = {.name = "alpha", .has_arg = required_argument},
     [OPTION_AXES] = {.name = "axes", .has_arg = required_argument},
     [OPTION_AXIS] = {.name = "axis", .has_arg = required_argument},
+    [OPTION_BETA] = {.name = "beta", .has_arg = required_argument},
     [OPTION_BIASED] = {.name = "biased"},
     [OPTION_BINS] = {.name = "bins", .has_arg = required_argument},
+    [OPTION_CONJUGATE_A] = {.name = "conjugate-a"},
+    [OPTION_CONJUGATE_B] = {.name = "conjugate-b"},
     [OPTION_CORRELATION] = {.name = "correlation"},
     [OPTION_DESCENDING] = {.name = "descending"},
     [OPTION_EXCLUSIVE] = {.name = "exclusive"},
@@ -25,6 +30,9 @@ static const struct option known[OPTION_COUNT] = {
     [OPTION_RANGE] = {.name = "range", .has_arg = required_argument},
     [OPTION_SEED] = {.name = "seed", .has_arg = required_argument},
     [OPTION_SHAPE] = {.name = "shape", .has_arg = required_argument},
+    [OPTION_TF32] = {.name = "tf32"},
+    [OPTION_TRANSPOSE_A] = {.name = "transpose-a"},
+    [OPTION_TRANSPOSE_B] = {.name = "transpose-b"},
     [OPTION_TYPE] = {.name = "type", .has_arg = required_argument},
     [OPTION_VALUES] = {.name = "values", .has_arg = required_argument},
 };

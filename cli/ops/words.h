@@ -5,10 +5,15 @@
 #include "command.h"
 
 typedef enum op_option {
+    OPTION_ADD,
+    OPTION_ALPHA,
     OPTION_AXES,
     OPTION_AXIS,
+    OPTION_BETA,
     OPTION_BIASED,
     OPTION_BINS,
+    OPTION_CONJUGATE_A,
+    OPTION_CONJUGATE_B,
     OPTION_CORRELATION,
     OPTION_DESCENDING,
     OPTION_EXCLUSIVE,
@@ -21,6 +26,9 @@ typedef enum op_option {
     OPTION_RANGE,
     OPTION_SEED,
     OPTION_SHAPE,
+    OPTION_TF32,
+    OPTION_TRANSPOSE_A,
+    OPTION_TRANSPOSE_B,
     OPTION_TYPE,
     OPTION_VALUES,
     OPTION_COUNT
@@ -28,7 +36,7 @@ typedef enum op_option {
 
 enum { MOST_OUTPUTS = 16, ANY_NUMBER = 1 << 30 };
 
-#define TAKES(option) (1u << (option))
+#define TAKES(option) (UINT64_C(1) << (option))
 
 /* What a command takes. */
 typedef struct op_form {
@@ -37,7 +45,7 @@ typedef struct op_form {
     int most_operands;
     int least_outputs;
     int most_outputs;
-    unsigned options;
+    uint64_t options;
     bool takes_minus; /* an operand may start with one, as -1 or -x does */
 } op_form;
 
