@@ -21,6 +21,7 @@ OPS = {
     "gemm": "gemm_f32 gemm_f64 gemm_f16 gemm_tf32 gemm_c64 gemm_c128 gemm_small_f32 gemm_odd_f32 "
     "gemm_skinny_f32 gemm_batch_f32 gemm_transposed_f32",
     "gemv": "gemv_f32 gemv_transposed_f32",
+    "trsm": "trsm_f32",
     "cov": "cov_f32",
     "haar": "haar_f32 haar_inverse_f32 haar_rows_f32",
     "wht": "wht_4k_f32 wht_16m_f32",
