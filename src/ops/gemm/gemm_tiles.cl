@@ -101,4 +101,7 @@ KERNEL void multiply_tiles(MATRIX(c), MATRIX(a), MATRIX(b), long rows, long colu
     c.rows = from.a.lines - first_row();
     c.columns = from.b.lines - first_column();
     deliver(sums, &c, alpha, beta);
+
+    /* Without it, PoCL takes the tests of the edges to be the same for all work-items. */
+    if (!ASYNC) group_sync();
 }
