@@ -1,10 +1,18 @@
 /* What ops do when the compiler refuses their fast paths. */
 #include "harness.h"
 #include "oracles.h"
+#include "products.h"
+
+/* For ops whose kernels for CPUs have nothing to do without. */
+#define ON_A_GPU_WITHOUT_FAST_PATHS()                                                              \
+    do {                                                                                           \
+        if (on_cpu()) return;                                                                      \
+        WITHOUT_FAST_PATHS();                                                                      \
+    } while (0)
 
 /* Past 32 * 32 tiles of the smallest size that is chained, for a tree of three levels. */
 static int64_t long_length(void) {
-    return by_effort(3001, 1100003, 1100003, 20000003);
+    return effort == FULL ? 20000003 : 1100003;
 }
 
 static specimen *new_line(ferry_type type, int64_t length, data_kind kind) {
@@ -16,11 +24,11 @@ static specimen *new_room(ferry_type type, int64_t length) {
 }
 
 static void use_small_tiles(void) {
-    if (!on_cpu()) set_knobs("scan.group = 64\nscan.steps = 4");
+    set_knobs("scan.group = 64\nscan.steps = 4");
 }
 
 CASE(sums_fall_back) {
-    WITHOUT_FAST_PATHS();
+    ON_A_GPU_WITHOUT_FAST_PATHS();
     begin_trial("sum");
     specimen *in = new_line(FERRY_F32, long_length(), UNIT_VALUES);
     specimen *out = new_output(FERRY_F32, reduced_shape(in->shape, 0, false), PLAIN_DEVICE);
@@ -29,7 +37,7 @@ CASE(sums_fall_back) {
 }
 
 CASE(scans_fall_back_in_place) {
-    WITHOUT_FAST_PATHS();
+    ON_A_GPU_WITHOUT_FAST_PATHS();
     begin_trial("scan with the presets");
     specimen *in = new_line(FERRY_U32, long_length(), FULL_RANGE);
     check_scan(in, in, 0, false);
@@ -43,7 +51,7 @@ CASE(scans_fall_back_in_place) {
 }
 
 CASE(selections_fall_back) {
-    WITHOUT_FAST_PATHS();
+    ON_A_GPU_WITHOUT_FAST_PATHS();
     use_small_tiles();
     begin_trial("select");
     specimen *in = new_line(FERRY_I32, long_length(), FULL_RANGE);
@@ -80,7 +88,7 @@ CASE(sorts_fall_back_in_place) {
 
 static void check_histogram(ferry_type type, int64_t bins) {
     begin_trial("histogram");
-    specimen *in = new_line(type, by_effort(3001, 200003, 200003, 5000003), ANY_BITS);
+    specimen *in = new_line(type, long_length(), ANY_BITS);
     specimen *counts = new_room(FERRY_I64, bins);
     OK(ferry_histogram(q, counts->array, in->array, NULL));
     memset(counts->model, 0, (size_t)bins * sizeof(int64_t));
@@ -91,9 +99,9 @@ static void check_histogram(ferry_type type, int64_t bins) {
 
 /* The second would take a table of 128 KiB. */
 CASE(histograms_fall_back) {
-    WITHOUT_FAST_PATHS();
+    ON_A_GPU_WITHOUT_FAST_PATHS();
     check_histogram(FERRY_U8, 256);
-    if (!simulated) check_histogram(FERRY_U16, 65536);
+    check_histogram(FERRY_U16, 65536);
 }
 
 /* The second histogram is refused, which shows that it was planned for the larger room. */
@@ -117,7 +125,7 @@ CASE(digests_fall_back) {
     static const char abc[] = "\xba\x78\x16\xbf\x8f\x01\xcf\xea\x41\x41\x40\xde\x5d\xae\x22\x23"
                               "\xb0\x03\x61\xa3\x96\x17\x7a\x9c\xb4\x10\xff\x61\xf2\x00\x15\xad";
 
-    WITHOUT_FAST_PATHS();
+    ON_A_GPU_WITHOUT_FAST_PATHS();
     begin_trial("SHA-256");
     specimen *rows = new_input_of(FERRY_U8, FERRY_SHAPE(2, 3), PLAIN_DEVICE, "abcabc");
     specimen *out = new_output(FERRY_U8, FERRY_SHAPE(2, 32), PLAIN_DEVICE);
@@ -132,13 +140,13 @@ CASE(random_numbers_fall_back) {
     static const uint32_t known[] = {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
     long double squares = 0;
 
-    WITHOUT_FAST_PATHS();
+    ON_A_GPU_WITHOUT_FAST_PATHS();
     begin_trial("random");
     specimen *bits = new_room(FERRY_U32, 4);
     OK(ferry_random(q, bits->array, FERRY_RANDOM_BITS, 0, NULL));
     memcpy(bits->model, known, sizeof known);
 
-    specimen *normals = new_room(FERRY_F32, by_effort(1000, 100000, 100000, 100000));
+    specimen *normals = new_room(FERRY_F32, 100000);
     OK(ferry_random(q, normals->array, FERRY_RANDOM_NORMAL, 1, NULL));
     const void *found = read_back(normals);
     for (int64_t i = 0; i < normals->count; i++)
@@ -165,6 +173,67 @@ CASE(large_outputs_fall_back) {
         ((uint32_t *)turned->model)[i % side * side + i / side] = word;
         ((uint32_t *)inverted->model)[i] = ~word;
     }
+    end_trial();
+}
+
+CASE(products_fall_back_on_a_cpu) {
+    if (!on_cpu()) return;
+    WITHOUT_FAST_PATHS();
+    check_product(product_of(FERRY_F32, 65, 63, 33));
+}
+
+/* With more local memory, one tile would hold the line. */
+CASE(butterflies_fall_back_in_place) {
+    enum { POINTS = 1 << 15 };
+
+    ON_A_GPU_WITHOUT_FAST_PATHS();
+    begin_trial("Walsh-Hadamard");
+    specimen *line = new_line(FERRY_F32, POINTS, SMALL_VALUES);
+    float *model = line->model;
+    OK(ferry_wht(q, line->array, line->array, NULL));
+    for (int distance = 1; distance < POINTS; distance *= 2) {
+        for (int i = 0; i < POINTS; i++) {
+            if (i & distance) continue;
+            float other = model[i + distance];
+            model[i + distance] = model[i] - other;
+            model[i] += other;
+        }
+    }
+    end_trial();
+
+    begin_trial("Haar");
+    line = new_line(FERRY_F32, POINTS, SMALL_VALUES);
+    model = line->model;
+    OK(ferry_haar(q, line->array, line->array, NULL));
+    for (int64_t pairs = POINTS / 2; pairs; pairs /= 2) {
+        long double scale = sqrtl((long double)pairs / POINTS);
+        for (int64_t i = 0; i < pairs; i++) {
+            expect_near(line, pairs + i, (model[2 * i] - model[2 * i + 1]) * scale, 1e-4L);
+            model[i] = model[2 * i] + model[2 * i + 1];
+        }
+    }
+    expect_near(line, 0, model[0] / sqrtl(POINTS), 1e-4L);
+    end_trial();
+}
+
+/* A triangle of ones takes each row from the next. */
+CASE(triangular_systems_fall_back_in_place) {
+    enum { ROWS = 200, SIDES = 70 };
+
+    ON_A_GPU_WITHOUT_FAST_PATHS();
+    begin_trial("trsm");
+    specimen *a = new_input(FERRY_F32, FERRY_SHAPE(ROWS, ROWS), PLAIN_DEVICE, SMALL_VALUES);
+    specimen *x = new_input(FERRY_F32, FERRY_SHAPE(ROWS, SIDES), PLAIN_DEVICE, SMALL_VALUES);
+    for (int64_t i = 0; i < a->count; i++)
+        set_value(a->type, a->model, i, 1);
+    upload(a);
+    OK(ferry_trsm(q, x->array, 1, a->array, x->array, NULL));
+
+    float *model = x->model;
+    for (int64_t i = x->count - 1; i >= SIDES; i--)
+        model[i] -= model[i - SIDES];
+    for (int64_t i = 0; i < x->count; i++)
+        expect_near(x, i, model[i], 0);
     end_trial();
 }
 
@@ -224,6 +293,9 @@ int main(int argc, char **argv) {
         TEST(digests_fall_back),
         TEST(random_numbers_fall_back),
         TEST(large_outputs_fall_back),
+        TEST(products_fall_back_on_a_cpu),
+        TEST(butterflies_fall_back_in_place),
+        TEST(triangular_systems_fall_back_in_place),
         TEST(a_refusal_is_remembered_and_leaves_no_message),
         TEST(a_program_that_builds_in_neither_way_is_an_error_until_it_does),
         TEST(a_faulty_expression_is_still_an_error),

@@ -3,8 +3,8 @@
 
 #include <ferry/opencl.h>
 #include <spawn.h>
+#include <sys/times.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static ferry_queue *other;
@@ -41,7 +41,13 @@ static void refuse_fast_paths(bool real_gpu) {
 }
 
 static bool has_fast_paths(void) {
-    return on_cpu() || strstr(ferry_queue_device(q)->extensions, "cl_nv_compiler_options");
+    enum { CAPABILITY_MAJOR_NV = 0x4000, VOLTA = 7 };
+    __typeof__(clGetDeviceInfo) *ask = driver_function("clGetDeviceInfo");
+    cl_uint major = 0;
+
+    if (strstr(ferry_queue_device(q)->extensions, "cl_nv_compiler_options"))
+        ask(ferry_cl_device(q), CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
+    return on_cpu() || major >= VOLTA;
 }
 
 void start_op_tests(int argc, char **argv) {
@@ -60,9 +66,17 @@ void start_op_tests(int argc, char **argv) {
         setenv("FERRY_CACHE_LIMIT", "0", 0);
 }
 
+/* With that of the cases which ran in other processes. */
+static double cpu_seconds(void) {
+    struct tms used;
+
+    times(&used);
+    return (double)(used.tms_utime + used.tms_stime + used.tms_cutime + used.tms_cstime) /
+           (double)sysconf(_SC_CLK_TCK);
+}
+
 int end_op_tests(int failures) {
-    print_message("cost: %ld builds, %.1f s of CPU\n", driver_get("sources"),
-                  (double)clock() / CLOCKS_PER_SEC);
+    print_message("cost: %ld builds, %.1f s of CPU\n", driver_get("sources"), cpu_seconds());
     if (flags.without_fast_paths && has_fast_paths() && !driver_get("refused")) {
         print_error("no build was refused, so no fallback was tested\n");
         failures++;

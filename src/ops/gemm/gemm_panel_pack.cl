@@ -42,7 +42,7 @@ typedef struct packing {
 
 /* A prefetch never faults, so any address will do. */
 INLINE void expect(global const void *at) {
-#if defined(__x86_64__) || defined(__aarch64__)
+#if FAST_PATHS && (defined(__x86_64__) || defined(__aarch64__))
     __builtin_prefetch((const void *)(size_t)at, 0, 3);
 #endif
 }
