@@ -11,6 +11,7 @@ typedef enum fy_slot {
     FY_SLOT_SPARES,
     FY_SLOT_POOL,
     FY_SLOT_BUILTINS,
+    FY_SLOT_FFT_PLANS,
     FY_SLOT_SAMPLERS,
     FY_SLOT_STAGING,
     FY_SLOT_COUNT

@@ -1,0 +1,158 @@
+/* Makes a pass's program: VkFFT's kernel, reworded so that it runs inside fft_pass.cl. */
+#include "ops/fft/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const fy_embedded fy_common_cl, fy_fft_pass_cl;
+
+static const char stored[] = "outputs[inoutID] =";
+
+/* What is missed here names a parameter that no longer exists, and so cannot compile. */
+static const struct {
+    const char *said;
+    const char *meant;
+} rewordings[] = {
+    {stored, "store(&tile, inoutID,"},
+    {"inputs[inoutID]", "load(&tile, inoutID)"},
+    {"get_local_id", "BODY_ID"},
+    {"get_global_id", "BODY_ID"},
+    {"get_group_id", "BODY_GROUP_ID"},
+    {"barrier", "BODY_BARRIER"},
+    {"native_cos", "BODY_COS"},
+    {"native_sin", "BODY_SIN"},
+};
+
+static void append(fy_text *text, const char *string) {
+    fy_text_append(text, string, strlen(string));
+}
+
+static void reword(fy_text *text, const char *at, const char *end) {
+    bool is_storing = false;
+
+    while (at < end) {
+        size_t i = 0;
+        while (i < FY_LENGTH(rewordings) &&
+               (*at != *rewordings[i].said ||
+                strncmp(at, rewordings[i].said, strlen(rewordings[i].said)) != 0))
+            i++;
+        if (i < FY_LENGTH(rewordings)) {
+            append(text, rewordings[i].meant);
+            at += strlen(rewordings[i].said);
+            is_storing |= rewordings[i].said == stored;
+            continue;
+        }
+        if (is_storing && *at == ';') append(text, ")");
+        is_storing &= *at != ';';
+        fy_text_append(text, at++, 1);
+    }
+}
+
+static ferry_status append_body(fy_text *text, const char *source) {
+    const char *head = strstr(source, "__kernel");
+    const char *body = head ? strchr(head, '{') : NULL;
+    const char *end = body ? strrchr(body, '}') : NULL;
+
+    if (!end) return fy_fail(FERRY_ERROR_UNSUPPORTED, "VkFFT wrote a program without a kernel");
+    append(text, "\n#line 1 \"VkFFT\"\n");
+    fy_text_append(text, source, (size_t)(head - source));
+    append(text, "BEGIN_PASS");
+    reword(text, body + 1, end);
+    append(text, "\nEND_PASS\n");
+    return FERRY_OK;
+}
+
+/* VkFFT has no transform of one point. */
+static ferry_status write_kernel(const fy_vkfft_request *request, fy_vkfft_kernel *kernel) {
+    if (request->length > 1) return fy_vkfft_write(request, kernel);
+
+    *kernel = (fy_vkfft_kernel){.lines = request->aimed_items, .items = {request->aimed_items, 1}};
+    fy_text_print(&kernel->source,
+                  "__kernel { uint inoutID = item * %d; outputs[inoutID] = inputs[inoutID]; }",
+                  request->columns || kernel->lines == 1 ? 1 : FY_VKFFT_PITCH);
+    return kernel->source.failed ? fy_no_host_memory() : FERRY_OK;
+}
+
+void fy_fft_job_types(fy_job *job, bool is_double, bool has_native_roots) {
+    fy_job_type(job, "real", is_double ? FERRY_F64 : FERRY_F32);
+    fy_job_type(job, "complex", is_double ? FERRY_C128 : FERRY_C64);
+    fy_job_define(job, "IS_DOUBLE", is_double);
+    fy_job_define(job, "NATIVE_ROOTS", has_native_roots);
+    fy_job_define(job, "FRAGILE_VECTORS", job->op->device->quirks.fragile_vectors);
+}
+
+static void define_pass(fy_job *job, const fy_fft_key *key, const fy_vkfft_kernel *kernel) {
+    /* Only NVIDIA promises the accuracy of its native sine and cosine. */
+    fy_fft_job_types(job, key->body.is_double, !key->body.has_table && job->op->device->ptx);
+    fy_job_define(job, "MOST_AXES", FY_FFT_MOST_AXES);
+    fy_job_define(job, "PITCH", FY_VKFFT_PITCH);
+    fy_job_define(job, "LENGTH", key->body.length);
+    fy_job_define(job, "LINES", kernel->lines);
+    fy_job_define(job, "ITEMS_X", kernel->items[0]);
+    fy_job_define(job, "HAS_COLUMNS", key->body.columns != 0);
+    fy_job_define(job, "FROM_FORM", key->from_form);
+    fy_job_define(job, "TO_FORM", key->to_form);
+    fy_job_define(job, "FROM_WEIGHTS", key->from_weights);
+    fy_job_define(job, "TO_WEIGHTS", key->to_weights);
+    fy_job_define(job, "TO_IS_SHORT", key->to_is_short);
+    fy_job_define(job, "TWIDDLES", key->twiddles);
+    fy_job_define(job, "HAS_NO_GAPS", key->has_no_gaps);
+}
+
+/* The whole program is in the prologue, since files are told apart by their addresses. */
+static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_fft_plan *plan) {
+    static const fy_embedded *const no_files[] = {NULL};
+    static const fy_embedded *const frame[] = {&fy_fft_roots_cl, &fy_fft_pass_cl};
+    int64_t local_bytes = plan->key.body.local_bytes * (plan->key.to_form == FY_FFT_HALVED ? 2 : 1);
+    bool may_be_refused = local_bytes >= (int64_t)op->device->about.local_memory &&
+                          op->device->quirks.understates_limits;
+    fy_job job;
+
+    fy_job_begin(&job, op, no_files, plan->group);
+    define_pass(&job, &plan->key, kernel);
+    for (size_t i = 0; i < FY_LENGTH(frame); i++)
+        fy_text_print(&job.prologue, "\n#line 1 \"%s\"\n%s", frame[i]->name, frame[i]->source);
+
+    fy_builtin_source source = {.prologue = &job.prologue,
+                                .files = no_files,
+                                .head = &fy_common_cl,
+                                .head_at = job.common_at};
+    ferry_status status = append_body(&job.prologue, kernel->source.data);
+    if (!status && may_be_refused)
+        status = fy_builtin_try(op->queue->context, &source, &plan->program);
+    else if (!status) status = fy_builtin_take(op->queue->context, &source, &plan->program);
+    fy_job_end(&job);
+    return status;
+}
+
+/* A table is no larger than a few lines. It is not the pool's, whose blocks keep a context open. */
+static ferry_status upload_table(const fy_op *op, const fy_text *table, fy_fft_plan *plan) {
+    cl_int error = CL_SUCCESS;
+
+    plan->table = fy_cl.CreateBuffer(op->queue->context->handle,
+                                     CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, table->size,
+                                     table->data, &error);
+    return fy_check(error, "clCreateBuffer");
+}
+
+ferry_status fy_fft_plan_build(fy_op *op, fy_fft_plan *plan) {
+    fy_vkfft_kernel kernel;
+
+    ferry_status status = write_kernel(&plan->key.body, &kernel);
+    plan->lines = kernel.lines;
+    plan->group = kernel.items[0] * kernel.items[1];
+    if (!status) status = build_program(op, &kernel, plan);
+    if (!status && plan->program && kernel.table.size)
+        status = upload_table(op, &kernel.table, plan);
+    fy_text_free(&kernel.source);
+    fy_text_free(&kernel.table);
+    return status;
+}
+
+/* The driver keeps a kernel and a buffer for as long as queued work needs them. */
+void fy_fft_plan_destroy(fy_fft_plan *plan) {
+    if (!plan) return;
+    if (plan->program) fy_builtin_release(plan->program);
+    if (plan->table) fy_cl.ReleaseMemObject(plan->table);
+    free(plan);
+}
