@@ -83,8 +83,9 @@ static ferry_status take_route(fy_op *op, const fy_fft_task *task, const fy_fft_
                               ? take_rows(op, task, limits, to_form, way)
                               : take_columns(op, task, limits, to_form, way);
     if (status || !is_halved) return status;
-    return take(
-        op, (fy_fft_key){.body = fy_fft_columns(limits, 1, false), .to_form = FY_FFT_MIRRORED}, way);
+    return take(op,
+                (fy_fft_key){.body = fy_fft_columns(limits, 1, false), .to_form = FY_FFT_MIRRORED},
+                way);
 }
 
 static void release_route(route *way) {

@@ -37,13 +37,14 @@ static ferry_status check_types(const fy_op *op, const fy_operand *out, const fy
 
 static ferry_status read_axes(uint32_t option, const fy_operand *in, fy_fft_call *call) {
     ferry_status status = fy_check_that(in->array.ndim > 0, "in", in, "an array with an axis");
-    if (!status) status = fy_read_axes(option ? option : FERRY_AXIS(-1), in->array.ndim, &call->axes);
+    if (!status)
+        status = fy_read_axes(option ? option : FERRY_AXIS(-1), in->array.ndim, &call->axes);
     if (status) return status;
 
     int count = __builtin_popcount(call->axes);
     if (count > MOST_AXES)
-        return fy_invalid("the option `axes` names %d axes, and a transform takes at most %d", count,
-                          MOST_AXES);
+        return fy_invalid("the option `axes` names %d axes, and a transform takes at most %d",
+                          count, MOST_AXES);
     while (call->axes >> call->last_axis > 1)
         call->last_axis++;
     return FERRY_OK;

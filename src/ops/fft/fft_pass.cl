@@ -132,8 +132,7 @@ INLINE complex_t fetch(const tile_t *tile, global char *address, long place) {
 INLINE complex_t load(const tile_t *tile, uint index) {
     long line = line_of(index);
     long point = point_of(index);
-    long place =
-        tile->from_place + line * tile->across.from_place + point * tile->along.from_place;
+    long place = tile->from_place + line * tile->across.from_place + point * tile->along.from_place;
     global char *address = tile->from + line * tile->across.from + point * tile->along.from;
     bool exists = line_of(index) < tile->lines && (!FROM_WEIGHTS || place < tile->from_points);
     complex_t z = complex_of(0, 0);
@@ -147,7 +146,8 @@ INLINE complex_t load(const tile_t *tile, uint index) {
     return FROM_WEIGHTS ? times(z, weight) : z;
 }
 
-/* Writes a real sequence's spectrum at a place up to half of the points, and at its mirror image. */
+/* Writes a real sequence's spectrum at a place up to half of the points, and at its mirror image.
+ */
 INLINE void untwist(const tile_t *tile, global char *address, long place, complex_t here,
                     complex_t mirror) {
     complex_t root = root_of_unity(place, 2 * tile->to_points, tile->factors.to_unit);

@@ -13,14 +13,10 @@ static const struct {
     const char *said;
     const char *meant;
 } rewordings[] = {
-    {stored, "store(&tile, inoutID,"},
-    {"inputs[inoutID]", "load(&tile, inoutID)"},
-    {"get_local_id", "BODY_ID"},
-    {"get_global_id", "BODY_ID"},
-    {"get_group_id", "BODY_GROUP_ID"},
-    {"barrier", "BODY_BARRIER"},
-    {"native_cos", "BODY_COS"},
-    {"native_sin", "BODY_SIN"},
+    {stored, "store(&tile, inoutID,"}, {"inputs[inoutID]", "load(&tile, inoutID)"},
+    {"get_local_id", "BODY_ID"},       {"get_global_id", "BODY_ID"},
+    {"get_group_id", "BODY_GROUP_ID"}, {"barrier", "BODY_BARRIER"},
+    {"native_cos", "BODY_COS"},        {"native_sin", "BODY_SIN"},
 };
 
 static void append(fy_text *text, const char *string) {
@@ -129,9 +125,9 @@ static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_f
 static ferry_status upload_table(const fy_op *op, const fy_text *table, fy_fft_plan *plan) {
     cl_int error = CL_SUCCESS;
 
-    plan->table = fy_cl.CreateBuffer(op->queue->context->handle,
-                                     CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, table->size,
-                                     table->data, &error);
+    plan->table =
+        fy_cl.CreateBuffer(op->queue->context->handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                           table->size, table->data, &error);
     return fy_check(error, "clCreateBuffer");
 }
 

@@ -1,4 +1,5 @@
-/* A plan: the program of one pass, with its table of twiddle factors. A context keeps the latest. */
+/* A plan: the program of one pass, with its table of twiddle factors. A context keeps the latest.
+ */
 #ifndef FY_OPS_FFT_PLAN_H
 #define FY_OPS_FFT_PLAN_H
 

@@ -159,11 +159,10 @@ static ferry_status write_kernel(const fy_vkfft_request *request, fy_vkfft_kerne
     const VkFFTAxis *axis = application->localFFTPlan->axes[dimension];
     const record *source = (const record *)axis->program;
     const record *table = (const record *)axis->bufferLUT;
-    bool lines_first = dimension || axis->specializationConstants.axisSwapped;
 
-    kernel->items[0] = (int64_t)axis->axisBlock[0];
-    kernel->items[1] = (int64_t)axis->axisBlock[1];
-    kernel->lines = kernel->items[lines_first ? 0 : 1];
+    kernel->items[0] = (int64_t)axis->specializationConstants.localSize[0];
+    kernel->items[1] = (int64_t)axis->specializationConstants.localSize[1];
+    kernel->lines = (int64_t)axis->axisBlock[dimension ? 0 : 1];
     fy_text_append(&kernel->source, source->bytes, source->size);
     if (table) fy_text_append(&kernel->table, table->bytes, table->size);
     return kernel->source.failed || kernel->table.failed ? fy_no_host_memory() : FERRY_OK;
