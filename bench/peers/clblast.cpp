@@ -87,7 +87,7 @@ Call gemm_batch(Job &job) {
     };
 }
 
-// It multiplies y by beta, which would keep a NaN, so y starts as zeros.
+// y starts as zeros, since a NaN there could survive being multiplied by beta.
 template <clblast::Transpose form> Call gemv(Job &job) {
     const std::vector<float> zeros(form == PLAIN ? job.rows : job.columns);
 

@@ -61,7 +61,7 @@ template <class T, auto routine, CBLAS_TRANSPOSE form = CblasNoTrans> Call gemm(
     };
 }
 
-// This release scales y by beta, which would keep a NaN, so y starts as zeros.
+// y starts as zeros, since a NaN there could survive being multiplied by beta.
 template <CBLAS_TRANSPOSE form> Call gemv(Job &job) {
     std::fill_n(job.out<float>(), form == CblasNoTrans ? job.rows : job.columns, 0);
     return [&job, rows = narrow(job.rows), columns = narrow(job.columns)] {
