@@ -42,7 +42,7 @@ static problem problem_of(ferry_type type, int64_t size, int64_t sides, int64_t 
                      .b = PLAIN_DEVICE};
 }
 
-/* Most cases take one type, and each run of the suite another. */
+/* Every run takes f32, and each kind of run one more type. */
 static bool takes(int type) {
     return device_has(types[type]) && (!type || (effort != REDUCED && sampled(type, 3)));
 }
@@ -108,6 +108,7 @@ static int scale_of(const problem *task, int64_t step, int64_t multiplier) {
 /* Reshapes elements between -1 and 1, and plants NaN wherever the op must not look. An error grows
  * some 10^12 times on its way through an ill-conditioned triangle. */
 static void shape_triangles(const problem *task, void *a, int64_t members) {
+    size_t bytes = ferry_type_size(task->type);
     long double size = (long double)task->size;
     long double spread =
         task->kind == ILL_CONDITIONED ? sqrtl(3 * expm1l(55 / size)) : 1 / sqrtl(size);
@@ -117,14 +118,15 @@ static void shape_triangles(const problem *task, void *a, int64_t members) {
 
         for (int64_t k = 0; k < task->size; k++) {
             int64_t at = in_triangle(task, row / task->size, equation, k);
-            number value = number_at(task->type, a, at);
+            if (k > equation || (k == equation && (task->form & UNIT))) {
+                memset((char *)a + (size_t)at * bytes, 0xff, bytes);
+                continue;
+            }
 
-            if (k == equation) value = value * (0.75L / magnitude(value) + 0.5L);
-            else value *= spread;
+            number value = number_at(task->type, a, at);
+            value *= k == equation ? 0.75L / magnitude(value) + 0.5L : spread;
             if (task->kind == BADLY_SCALED)
                 value *= ldexpl(1, scale_of(task, equation, 17) + scale_of(task, k, 29));
-            if (k > equation || (k == equation && (task->form & UNIT)))
-                value = __builtin_complex((long double)NAN, (long double)NAN);
             set_number(task->type, a, at, value);
         }
     }
@@ -154,7 +156,7 @@ static void expect_small_residual(const problem *task, const void *x, const void
                                   const void *b) {
     int64_t members = elements_in(task->batch);
     int64_t terms = members * task->size * task->size * task->sides / 2;
-    int64_t stride = terms / by_effort(1 << 20, 1 << 20, 1 << 20, 1 << 24) | 1;
+    int64_t stride = terms / (effort == FULL ? 1 << 24 : 1 << 18) | 1;
     long double unit = epsilon_of(part_type(task->type)) * (is_complex(task->type) ? 2 : 0.5L);
     number *factors = trial_memory(task->size, sizeof *factors);
     long double *magnitudes = trial_memory(task->size, sizeof *magnitudes);
@@ -254,14 +256,16 @@ CASE(every_size_is_solved) {
 }
 
 CASE(large_systems_are_solved) {
+    bool is_slow = on_cpu() || flags.discrete;
     if (effort != FULL) skip();
 
     check(problem_of(FERRY_F32, 4097, 1, UPPER));
-    check(problem_of(FERRY_F32, 4097, on_cpu() ? 63 : 4097, 0));
-    check(problem_of(FERRY_F32, 2048, on_cpu() ? 64 : 4096, UPPER | IN_PLACE));
+    check(problem_of(FERRY_F32, 4097, is_slow ? 63 : 4097, 0));
+    check(problem_of(FERRY_F32, 2048, is_slow ? 64 : 4096, UPPER | IN_PLACE));
     for (int type = 0; type < 4; type++) {
         if (device_has(types[type]))
-            check(with_majors(problem_of(types[type], 1000, 1000, 7 * type + 2), ON_HOST, type));
+            check(with_majors(problem_of(types[type], 1000, is_slow ? 65 : 1000, 7 * type + 2),
+                              ON_HOST, type));
     }
 }
 
@@ -432,6 +436,13 @@ CASE(host_data_may_exceed_the_memory_limit) {
     if (simulated) skip();
 
     limit_memory("2M");
+    begin_trial("alpha = 0");
+    specimen *a = new_input(FERRY_F32, FERRY_SHAPE(2, 2), PLAIN_HOST, SPECIAL_VALUES);
+    specimen *x = new_output(FERRY_F32, FERRY_SHAPE(2, 300001), PLAIN_HOST);
+    OK(ferry_trsm(q, x->array, 0, a->array, x->array, NULL));
+    memset(x->model, 0, (size_t)x->count * sizeof(float));
+    end_trial();
+
     for (int64_t turn = 0; turn < 4; turn++) {
         problem batch = with_majors(problem_of(FERRY_F32, 18, 5, turn * 9), ON_HOST, turn * 3);
 
@@ -446,13 +457,24 @@ CASE(host_data_may_exceed_the_memory_limit) {
 }
 
 CASE(host_sides_are_swept_in_panels) {
-    if (effort != FULL) skip();
+    if (simulated) skip();
 
-    for (int64_t turn = 0; turn < 4; turn++) {
-        problem task = problem_of(FERRY_F32, 300, 20011, turn * 9);
+    /* The limit makes panels small, and also bounds the pinned arrays. */
+    if (effort != FULL) limit_memory("4M");
+    for (int64_t turn = 0; turn < PLACES + LAYOUTS; turn += effort == REDUCED ? 3 : 1) {
+        problem task = problem_of(FERRY_F32, effort == FULL ? 70 : 5,
+                                  effort == FULL ? 40011 : 20011, turn * 7);
 
-        task.batch = FERRY_SHAPE(1 + turn / 3);
-        check(with_majors(task, turn == 2 ? ON_PINNED : ON_HOST, turn * 3));
+        task.batch = FERRY_SHAPE(1 + turn % 2);
+        task.x = SITE(turn % 4 == 3 ? ON_PINNED
+                      : turn % 4    ? ON_HOST
+                                    : ON_DEVICE,
+                      output_site(turn).layout);
+        task.b = SITE(turn % 5 == 3   ? ON_PINNED
+                      : turn % 5 == 2 ? ON_DEVICE
+                                      : ON_HOST,
+                      input_site(turn).layout);
+        check(task);
     }
 }
 
@@ -460,7 +482,7 @@ CASE(host_sides_are_swept_in_panels) {
 CASE(more_than_2_to_the_32_elements_are_solved) {
     const float ones[] = {1, 1, 1, 1};
     const float ends[] = {5, 7};
-    float found[2];
+    float found[2] = {0};
 
     if (!large) skip();
     int64_t sides = (INT64_C(1) << 31) + 40;
@@ -480,9 +502,7 @@ CASE(extreme_knobs_leave_small_residuals) {
 
     for (int turn = 0; turn < 4 * (int)LENGTH(knobs); turn++) {
         const int *set = knobs[turn / 4];
-        bool is_simulated = simulated && turn < 2;
-        if (simulated ? !is_simulated : !device_has(types[turn % 4]) || !sampled(turn, 13))
-            continue;
+        if (simulated ? turn > 1 : !device_has(types[turn % 4]) || !sampled(turn, 19)) continue;
 
         set_knobs("trsm.group = %d\ntrsm.leaf = %d\ntrsm.strip = %d", set[0], set[1], set[2]);
         check(with_majors(

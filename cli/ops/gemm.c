@@ -1,4 +1,5 @@
 /* ferry gemm and ferry gemv */
+#include "ops/matrices.h"
 #include "ops/promote.h"
 #include "ops/scalar.h"
 
@@ -9,24 +10,6 @@ typedef struct product {
     cli_scalar alpha, beta;
 } product;
 
-static cli_result read_factor(op_task *task, int index, int axes, op_option transposes,
-                              ferry_array *factor) {
-    const char *path = task->words.operands[index];
-
-    cli_result result = task_read(task, path, factor);
-    if (result) return result;
-    if (factor->ndim < axes)
-        return cli_fail("%s has %d %s, and must be a %s", path, factor->ndim,
-                        factor->ndim == 1 ? "axis" : "axes", axes == 2 ? "matrix" : "vector");
-    if (!task->words.options[transposes]) return CLI_OK;
-
-    ferry_shape order = {.ndim = factor->ndim};
-    for (int axis = 0; axis < order.ndim; axis++)
-        order.lengths[axis] = axis < order.ndim - 2 ? axis : 2 * order.ndim - 3 - axis;
-    *factor = ferry_view_permute(*factor, order);
-    return CLI_OK;
-}
-
 static cli_result read_all(op_task *task, product *given) {
     const char *const *options = task->words.options;
 
@@ -36,47 +19,24 @@ static cli_result read_all(op_task *task, product *given) {
     if (!result && options[OPTION_ADD])
         result = scalar_parse("--beta", options[OPTION_BETA], &given->beta);
     if (!result) result = task_prepare(task);
-    if (!result) result = read_factor(task, 0, 2, OPTION_TRANSPOSE_A, &given->a);
-    if (!result) result = read_factor(task, 1, given->axes, OPTION_TRANSPOSE_B, &given->b);
+    if (!result) result = matrices_read(task, 0, 2, OPTION_TRANSPOSE_A, &given->a);
+    if (!result) result = matrices_read(task, 1, given->axes, OPTION_TRANSPOSE_B, &given->b);
     if (!result && options[OPTION_ADD])
         result = task_read(task, options[OPTION_ADD], &given->added);
     return result;
 }
 
 static cli_result choose_type(const op_task *task, const product *given, ferry_type *type) {
-    ferry_type wanted = task->words.type;
-
     *type = promoted_type(given->a.type, given->b.type);
     if (given->added.place) *type = promoted_type(*type, given->added.type);
     *type = scalar_promote(&given->alpha, scalar_promote(&given->beta, *type));
-    if (!wanted) return CLI_OK;
-    if (promoted_type(wanted, wanted) != wanted)
-        return cli_misuse("--type takes f16, f32, f64, c64 or c128 here");
-    if (is_complex_type(*type) && !is_complex_type(wanted))
-        return cli_fail("the result is complex, so --type must be c64 or c128");
-    *type = wanted;
-    return CLI_OK;
+    return matrices_choose_type(task, "f16, f32, f64, c64 or c128", type);
 }
 
-/* A length of the batch, counted from its end. */
-static int64_t batch_length(ferry_array array, int own_axes, int64_t back) {
-    return back <= array.ndim - own_axes ? array.shape[array.ndim - own_axes - back] : 1;
-}
-
-/* Lengths that do not match are left for the library to report. */
 static cli_result choose_shape(const product *given, ferry_shape *shape) {
-    int depth_a = given->a.ndim - 2;
-    int depth_b = given->b.ndim - given->axes;
-    int depth = depth_a > depth_b ? depth_a : depth_b;
-
-    shape->ndim = depth + given->axes;
-    for (int axis = 0; axis < depth; axis++) {
-        int64_t length = batch_length(given->a, 2, depth - axis);
-        shape->lengths[axis] =
-            length == 1 ? batch_length(given->b, given->axes, depth - axis) : length;
-    }
-    shape->lengths[depth] = given->a.shape[depth_a];
-    if (given->axes == 2) shape->lengths[depth + 1] = given->b.shape[depth_b + 1];
+    *shape = matrices_batch(given->a, given->b, given->axes);
+    shape->lengths[shape->ndim++] = given->a.shape[given->a.ndim - 2];
+    if (given->axes == 2) shape->lengths[shape->ndim++] = given->b.shape[given->b.ndim - 1];
     if (!given->added.place || !ferry_array_check(ferry_view_broadcast(given->added, *shape)))
         return CLI_OK;
     return cli_fail("--add does not fit the result: %s", ferry_last_error());

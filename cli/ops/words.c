@@ -31,12 +31,15 @@ static const struct option known[OPTION_COUNT] = {
     [OPTION_NORM] = {.name = "norm", .has_arg = required_argument},
     [OPTION_RANGE] = {.name = "range", .has_arg = required_argument},
     [OPTION_REAL] = {.name = "real"},
+    [OPTION_RIGHT] = {.name = "right"},
     [OPTION_SEED] = {.name = "seed", .has_arg = required_argument},
     [OPTION_SHAPE] = {.name = "shape", .has_arg = required_argument},
     [OPTION_TF32] = {.name = "tf32"},
     [OPTION_TRANSPOSE_A] = {.name = "transpose-a"},
     [OPTION_TRANSPOSE_B] = {.name = "transpose-b"},
     [OPTION_TYPE] = {.name = "type", .has_arg = required_argument},
+    [OPTION_UNIT_DIAGONAL] = {.name = "unit-diagonal"},
+    [OPTION_UPPER] = {.name = "upper"},
     [OPTION_VALUES] = {.name = "values", .has_arg = required_argument},
 };
 

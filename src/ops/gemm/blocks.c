@@ -44,21 +44,6 @@ static fy_operand block_of(const blocks *run, int role) {
     return part.operand;
 }
 
-/* An array in `room` with the model's shape and order in memory, and no gaps. */
-static fy_operand laid_in(const fy_operand *room, ferry_array model, ferry_type type) {
-    ferry_array array = room->array;
-
-    model.type = array.type = type;
-    model = fy_array_packed(model);
-    array.ndim = model.ndim;
-    array.offset += model.offset;
-    for (int axis = 0; axis < model.ndim; axis++) {
-        array.shape[axis] = model.shape[axis];
-        array.strides[axis] = model.strides[axis];
-    }
-    return fy_operand_view(room, array);
-}
-
 static slot *slot_holding(ring *own, int64_t count, const fy_operand *home) {
     for (slot *each = own->slots; each < own->slots + fy_min(count, own->filled); each++) {
         if (fy_same_view(&each->trip.home.array, &home->array)) return each;
@@ -84,7 +69,7 @@ static ferry_status reach(blocks *run, int role, fy_operand *reached) {
         status = fy_shuttle_reclaim(&run->shuttle, trip);
         if (status) return status;
         trip->home = home;
-        trip->device = laid_in(&own->current->room, home.array, home.array.type);
+        trip->device = fy_laid_in(&own->current->room, home.array, home.array.type);
         if (run->call->uses[role].use & FY_READS) status = fy_shuttle_upload(&run->shuttle, trip);
     }
     *reached = fy_repeated_as(&own->current->trip.device, reached);
@@ -120,7 +105,7 @@ static ferry_status compute(blocks *run, const fy_operand *arrays, bool is_last)
     if (!is_first) step.beta = (fy_scalar){.real = 1};
     if (!run->plan->sum_bytes) return fy_gemm_compute(run->op, &step, arrays);
 
-    fy_operand sums = laid_in(&run->sums, arrays[FY_C].array, FERRY_F32);
+    fy_operand sums = fy_laid_in(&run->sums, arrays[FY_C].array, FERRY_F32);
     step.alpha = (fy_scalar){.real = 1};
     step.beta = (fy_scalar){.real = !is_first};
     ferry_status status =

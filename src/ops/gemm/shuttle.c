@@ -6,6 +6,20 @@
 
 typedef enum route { IN_QUEUE, DIRECT, ON_BELT } route;
 
+fy_operand fy_laid_in(const fy_operand *room, ferry_array model, ferry_type type) {
+    ferry_array array = room->array;
+
+    model.type = array.type = type;
+    model = fy_array_packed(model);
+    array.ndim = model.ndim;
+    array.offset += model.offset;
+    for (int axis = 0; axis < model.ndim; axis++) {
+        array.shape[axis] = model.shape[axis];
+        array.strides[axis] = model.strides[axis];
+    }
+    return fy_operand_view(room, array);
+}
+
 void fy_shuttle_open(fy_shuttle *shuttle, fy_op *op) {
     *shuttle = (fy_shuttle){.op = op};
 }

@@ -14,6 +14,9 @@ typedef struct fy_shuttle {
     fy_belts belts;
 } fy_shuttle;
 
+/* An array in `room` with the model's shape and order in memory, and no gaps. */
+fy_operand fy_laid_in(const fy_operand *room, ferry_array model, ferry_type type);
+
 void fy_shuttle_open(fy_shuttle *shuttle, fy_op *op);
 
 /* Ends the work that came to `status`. Reclaim every trip afterwards. */

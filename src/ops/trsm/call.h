@@ -20,6 +20,13 @@ ferry_status fy_trsm_run(fy_op *op, const fy_trsm *call);
 /* The same for triangles that are within the kernels' reach. */
 ferry_status fy_trsm_sweep(fy_op *op, const fy_trsm *call);
 
+/* Its ways: with all right sides at once, and with a panel of one member's columns at a time. */
+ferry_status fy_trsm_whole(fy_op *op, const fy_trsm *call);
+ferry_status fy_trsm_by_panels(fy_op *op, const fy_trsm *call);
+
+/* The system at a position in C order over the batch. */
+fy_trsm fy_trsm_member(const fy_trsm *call, int64_t position);
+
 /* Brings the triangles within the kernels' reach. Of ordinary host memory it reads nothing else. */
 ferry_status fy_trsm_bring_triangles(fy_op *op, fy_trsm *call);
 

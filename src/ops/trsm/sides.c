@@ -1,14 +1,7 @@
 /* Takes right sides to the device and solutions back: whole members of the batch where they are
  * small, and otherwise panels of columns. */
-#include "ops/core/space.h"
 #include "ops/trsm/call.h"
 #include "ops/trsm/system.h"
-
-/* Each panel goes through the whole chain of diagonal blocks. For fewer columns than this, that
- * costs more than overlap gains, and the sides go in large blocks, one after the other. */
-enum { NARROWEST_PANEL = 512, ROUND_WIDTH = 128 };
-
-#define MOST_BLOCK_BYTES (512 * FY_MIB)
 
 /* A sweep's pieces are in C order. A column-major array is swept transposed, so that the host
  * copies runs. */
@@ -36,7 +29,7 @@ static ferry_status solve_piece(fy_op *op, const fy_piece *piece, void *state) {
     return fy_batch_each(op, piece->arrays, FY_SYSTEM_ARRAYS, solve_matrices, state);
 }
 
-static ferry_status solve_whole(fy_op *op, const fy_trsm *call) {
+ferry_status fy_trsm_whole(fy_op *op, const fy_trsm *call) {
     return fy_op_whole(op, call->uses, FY_SYSTEM_ARRAYS, 0, solve_piece, &(sweep){.call = call});
 }
 
@@ -52,61 +45,7 @@ static ferry_status sweep_batch(fy_op *op, fy_trsm call) {
                        solve_piece, &run);
 }
 
-static fy_trsm columns_of(const fy_trsm *call, int64_t start, int64_t stop) {
-    fy_trsm part = *call;
-
-    fy_space_slice(part.uses, FY_TRIANGLE, 1, start, stop);
-    return part;
-}
-
-/* The first `count` panels of a lone system, as a batch. */
-static fy_trsm panels_of(const fy_trsm *call, int64_t width, int64_t count) {
-    fy_trsm batch = columns_of(call, 0, width);
-
-    for (int i = 0; i < FY_SYSTEM_ARRAYS; i++) {
-        fy_operand *operand = &batch.uses[i].operand;
-        ferry_array array = operand->array;
-
-        array.ndim = 3;
-        for (int axis = 0; axis < 2; axis++) {
-            array.shape[axis + 1] = operand->array.shape[axis];
-            array.strides[axis + 1] = operand->array.strides[axis];
-        }
-        array.shape[0] = count;
-        array.strides[0] = i == FY_TRIANGLE ? 0 : width * call->uses[i].operand.array.strides[1];
-        *operand = fy_operand_view(operand, array);
-    }
-    return batch;
-}
-
-static int64_t round_width(int64_t width) {
-    return width > ROUND_WIDTH ? width / ROUND_WIDTH * ROUND_WIDTH : fy_max(1, width);
-}
-
-static ferry_status solve_columns(fy_op *op, const fy_trsm *call, int64_t piece_bytes) {
-    int64_t columns = call->uses->operand.array.shape[1];
-    int64_t column_bytes = fy_divide_up(fy_op_bytes_to_copy(op, call->uses, FY_TRIANGLE), columns);
-    int64_t width = round_width(piece_bytes / column_bytes);
-    int64_t done = 0;
-    int64_t room = 0;
-
-    ferry_status status = fy_pool_room(op->queue, &room);
-    if (!status && width >= NARROWEST_PANEL) {
-        done = columns / width * width;
-        if (done) status = sweep_batch(op, panels_of(call, width, columns / width));
-    }
-
-    room = fy_min(fy_min(room / 2, MOST_BLOCK_BYTES), (int64_t)op->device->about.max_allocation);
-    width = round_width(room / column_bytes);
-    for (; done < columns && !status; done += width) {
-        fy_trsm block = columns_of(call, done, fy_min(done + width, columns));
-        status = solve_whole(op, &block);
-    }
-    return status;
-}
-
-/* The system at a position in C order over the batch. */
-static fy_trsm member_of(const fy_trsm *call, int64_t position) {
+fy_trsm fy_trsm_member(const fy_trsm *call, int64_t position) {
     fy_trsm member = *call;
 
     for (int axis = call->uses->operand.array.ndim - 3; axis >= 0; axis--) {
@@ -120,22 +59,15 @@ static fy_trsm member_of(const fy_trsm *call, int64_t position) {
 }
 
 ferry_status fy_trsm_sweep(fy_op *op, const fy_trsm *call) {
-    const fy_operand *x = &call->uses[FY_SOLUTION].operand;
     int64_t piece_bytes = 0;
     bool small = false;
 
     ferry_status status = fy_op_is_small(op, call->uses, FY_SYSTEM_ARRAYS, &small);
     if (!status && !small) status = fy_op_piece_bytes(op, &piece_bytes);
-    if (status || small) return status ? status : solve_whole(op, call);
+    if (status || small) return status ? status : fy_trsm_whole(op, call);
 
-    fy_trsm member = member_of(call, 0);
+    fy_trsm member = fy_trsm_member(call, 0);
     if (fy_op_bytes_to_copy(op, member.uses, FY_TRIANGLE) <= piece_bytes)
         return sweep_batch(op, *call);
-
-    int64_t members = x->extent.count / member.uses[FY_SOLUTION].operand.extent.count;
-    for (int64_t position = 0; position < members && !status; position++) {
-        member = member_of(call, position);
-        status = solve_columns(op, &member, piece_bytes);
-    }
-    return status;
+    return fy_trsm_by_panels(op, call);
 }
