@@ -32,6 +32,7 @@ enum {
     LONGEST_SERIAL = 4096,     /* additions to one sum, for accuracy */
     BAND_BYTES = 16384,        /* of a CPU's sums */
     LEAST_RUN_BYTES = 1 << 18, /* that are worth a CPU's work-item */
+    LINE_BYTES = 64,
     SPAN_MULTIPLE = 64,
     MOST_SEGMENTS = 1 << 24
 };
@@ -84,6 +85,7 @@ static void plan_teams(const fy_device *device, const fy_product *product, const
                        int64_t room, fy_gemv_plan *plan) {
     const fy_matrix *a = &product->a;
 
+    plan->kernel = "multiply_by_teams";
     choose_loads(device, product, knobs[LOADS], plan);
     plan->group = fy_teams_fit_group(device, knobs[GROUP],
                                      plan->rows * fy_type_bytes(fy_computed_as(a->type)));
@@ -112,13 +114,18 @@ static void plan_runs(const fy_device *device, const fy_product *product, const 
                       int64_t room, fy_gemv_plan *plan) {
     const fy_matrix *a = &product->a;
     int64_t size = fy_type_bytes(a->type);
+    int64_t sum_size = fy_type_bytes(fy_computed_as(a->type));
     int64_t groups = (int64_t)device->about.compute_units * knobs[GROUPS_PER_UNIT];
 
     plan->group = 1;
     plan->streams = knobs[LOADS];
-    plan->height = BAND_BYTES / fy_type_bytes(fy_computed_as(a->type));
+    plan->height = BAND_BYTES / sum_size;
 
-    int64_t band_rows = fy_min(a->rows, plan->across ? plan->height : plan->streams);
+    /* Columns go by lines only if they have one. */
+    bool by_columns = plan->across && a->rows >= LINE_BYTES / sum_size;
+    bool is_short = !by_columns && a->columns <= FY_GEMV_MOST_SHORT;
+    int64_t band_rows = is_short ? 1 : fy_min(a->rows, by_columns ? plan->height : plan->streams);
+    plan->kernel = by_columns ? "multiply_columns" : is_short ? "multiply_short" : "multiply_rows";
     plan->bands = fy_divide_up(a->rows, band_rows);
 
     /* Short segments also keep their part of x in the cache, from one band to the next. */

@@ -6,7 +6,8 @@
 #include "ops/matrix/teams.h"
 
 typedef struct fy_gemv_plan {
-    bool by_runs; /* gemv_runs.cl, and not gemv_teams.cl */
+    const char *kernel;
+    bool by_runs; /* the program for CPUs, and not gemv_teams.cl */
     bool across;  /* a column's elements are closer together than a row's */
     int64_t group;
     int64_t bands;
@@ -20,13 +21,13 @@ typedef struct fy_gemv_plan {
     int64_t steps;
     fy_teams teams;
 
-    /* gemv_runs.cl */
+    /* gemv_runs.cl and gemv_short.cl */
     int64_t streams;
     int64_t height;
     int64_t run;
 } fy_gemv_plan;
 
-enum { FY_GEMV_PACK_BYTES = 16 };
+enum { FY_GEMV_PACK_BYTES = 16, FY_GEMV_MOST_SHORT = 15 };
 
 bool fy_gemv_goes_across(const fy_matrix *a);
 

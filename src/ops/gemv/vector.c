@@ -3,7 +3,7 @@
 #include "ops/gemv/plan.h"
 #include "ops/matrix/product.h"
 
-extern const fy_embedded fy_gemv_ends_cl, fy_gemv_teams_cl, fy_gemv_runs_cl;
+extern const fy_embedded fy_gemv_ends_cl, fy_gemv_teams_cl, fy_gemv_runs_cl, fy_gemv_short_cl;
 
 enum {
     FEWEST_GATHERED = 1 << 20, /* elements of the matrix that pay for a copy of x */
@@ -59,8 +59,8 @@ static ferry_status make_room_for_x(fy_op *op, const fy_product *product, int64_
 }
 
 static void begin_job(fy_job *job, fy_op *op, const fy_product *product, const fy_gemv_plan *plan) {
-    static const fy_embedded *const runs[] = {&fy_matrix_cl, &fy_teams_cl, &fy_gemv_ends_cl,
-                                              &fy_gemv_runs_cl, NULL};
+    static const fy_embedded *const runs[] = {&fy_matrix_cl,    &fy_teams_cl,      &fy_gemv_ends_cl,
+                                              &fy_gemv_runs_cl, &fy_gemv_short_cl, NULL};
     static const fy_embedded *const teams[] = {&fy_matrix_cl, &fy_teams_cl, &fy_gemv_ends_cl,
                                                &fy_gemv_teams_cl, NULL};
 
@@ -69,6 +69,7 @@ static void begin_job(fy_job *job, fy_op *op, const fy_product *product, const f
     if (plan->by_runs) {
         fy_job_define(job, "STREAMS", plan->streams);
         fy_job_define(job, "HEIGHT", plan->height);
+        fy_job_define(job, "MOST_SHORT", FY_GEMV_MOST_SHORT);
         return;
     }
     fy_job_define(job, "PACKS_ROWS", plan->packs_rows);
@@ -113,12 +114,11 @@ static ferry_status multiply(fy_job *job, const fy_product *product, const fy_ge
 
     pass_product(job, product, plan, partials);
     fy_job_long(job, plan->bands);
-    if (!plan->by_runs) return fy_teams_run(job, "multiply_by_teams", &plan->teams);
+    if (!plan->by_runs) return fy_teams_run(job, plan->kernel, &plan->teams);
 
     fy_job_long(job, units);
     fy_job_long(job, plan->run);
-    return fy_job_run(job, plan->across ? "multiply_columns" : "multiply_rows",
-                      fy_divide_up(units, plan->run));
+    return fy_job_run(job, plan->kernel, fy_divide_up(units, plan->run));
 }
 
 static ferry_status multiply_in_segments(fy_job *job, const fy_product *product,
