@@ -138,7 +138,7 @@ static void check(table_case given) {
 
 CASE(sizes_around_squares_and_tiles_are_right) {
     const int64_t heights[] = {1, 2, 7, 63, 64, 65, 1000, 4097};
-    const int64_t widths[] = {0, 1, 3, 4, 7, 16, 17, 63, 64, 65, 97};
+    const int64_t widths[] = {0, 1, 2, 3, 4, 7, 16, 17, 63, 64, 65, 97};
     int turn = 0;
 
     for (int i = 0; i < by_effort(4, 8, 8, 8); i++) {

@@ -4,18 +4,6 @@
  * segment and column. A GPU's band is one column, with several rows' loads under way. A CPU's is a
  * run along each row. */
 
-/* What is kept of each column, in the rows of `notes`. */
-#define SHIFT 0     /* near the piece's mean, and taken off its values */
-#define RESIDUAL 1  /* from the shift to the piece's mean */
-#define GAP 2       /* from the mean of the earlier pieces to this one's */
-#define MEAN_HIGH 3 /* of the pieces so far, as a sum of two numbers */
-#define MEAN_LOW 4
-#define SQUARES 5 /* the co-moment with itself */
-
-#define NOTE(kind, column) FIRST(sum_t, notes)[(kind)*columns + (column)]
-#define AT(name, row, column)                                                                      \
-    FIRST(sum_t, name)[(row)*name##_row_step + (column)*name##_column_step]
-
 /* a + b, with what rounding took from it in `*lost`. */
 INLINE sum_t add_exactly(sum_t a, sum_t b, sum_t *lost) {
     sum_t sum = a + b;

@@ -5,8 +5,8 @@
  * the cache has fetched. They leave a triangle for each segment in `parts`, and those on the
  * diagonal leave the columns' sums in `partials`. */
 
-#define SIDE 4
-#define ROW_STEPS (ON_CPU ? 1 : 4)
+/* With ONE_SQUARE both strips are the same, which leaves registers for more rows. */
+#define ROW_STEPS (ON_CPU ? 1 : (ONE_SQUARE ? 32 : 16) / SIDE / (int)(sizeof(sum_t) / 4))
 
 /* SIDE columns. One past the table's end stands for the last one again. */
 typedef struct {
@@ -32,11 +32,13 @@ INLINE void read_strip(const strip_t *strip, global const sum_t *row, bool exist
         values[i] = strip->shifts[i];
     }
     if (exists && in_packs) {
-        PASTE(sum_t, 4) pack = *(global const PASTE(sum_t, 4) *)(row + strip->offsets[0]);
+        PASTE(sum_t, SIDE) pack = *(global const PASTE(sum_t, SIDE) *)(row + strip->offsets[0]);
         values[0] = pack.x;
         values[1] = pack.y;
+#if SIDE == 4
         values[2] = pack.z;
         values[3] = pack.w;
+#endif
     } else if (exists) {
         UNROLLED for (int i = 0; i < SIDE; i++) {
             values[i] = row[strip->offsets[i]];
@@ -53,13 +55,16 @@ INLINE void add_rows(const strip_t *left, const strip_t *right, global const sum
 
         UNROLLED for (int k = 0; k < ROW_STEPS; k++, row += step) {
             read_strip(left, row, k < count, in_packs, a[k]);
-            read_strip(right, row, k < count, in_packs, b[k]);
+            if (!ONE_SQUARE) read_strip(right, row, k < count, in_packs, b[k]);
         }
+
+        /* Starting with the last keeps the compiler from waiting between the loads. */
         UNROLLED for (int k = ROW_STEPS - 1; k >= 0; k--) {
             UNROLLED for (int j = 0; j < SIDE; j++) {
-                sum_t factor = b[k][j] - right->shifts[j];
+                sum_t factor = (ONE_SQUARE ? a : b)[k][j] - right->shifts[j];
 
                 UNROLLED for (int i = 0; i < SIDE; i++) {
+                    if (ONE_SQUARE && i < j) continue;
                     sums[i][j] = multiply_add(a[k][i] - left->shifts[i], factor, sums[i][j]);
                 }
                 sums[SIDE][j] += factor;
@@ -73,7 +78,7 @@ KERNEL void add_products(MATRIX(table), ARRAY(notes), ARRAY(partials), ARRAY(par
     local sum_t room[SIDE * GROUP];
     team_t team = JOIN_TEAM;
     long segment = team.number;
-    int across = take_index(&segment, squares);
+    int across = ONE_SQUARE ? 0 : take_index(&segment, squares);
     int down = 0;
     while (across > down)
         across -= ++down;

@@ -1,12 +1,12 @@
 #include "ops/cov/moments.h"
 
-extern const fy_embedded fy_cov_columns_cl, fy_cov_narrow_cl, fy_cov_moments_cl;
+extern const fy_embedded fy_cov_columns_cl, fy_cov_moments_cl;
 
 enum { GPU_GROUP = 256, SUMS_IN_ROOM = 4, WIDEST_TILE = 32, PARTS_PER_LANE = 4, SECTOR_SUMS = 8 };
 
 ferry_status fy_moments_begin(fy_moments *moments, fy_op *op, fy_matrix out, bool several_pieces) {
     static const fy_embedded *const files[] = {&fy_matrix_cl,      &fy_teams_cl,
-                                               &fy_cov_columns_cl, &fy_cov_narrow_cl,
+                                               &fy_cov_notes_cl,   &fy_cov_columns_cl,
                                                &fy_cov_moments_cl, NULL};
     const fy_device *device = op->device;
     int64_t size = fy_type_bytes(out.type);

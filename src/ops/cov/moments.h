@@ -51,4 +51,6 @@ ferry_status fy_cov_multiply(fy_moments *moments, const fy_matrix *piece, fy_cov
 int64_t fy_cov_rows_within(const fy_device *device, ferry_type type, int64_t rows, int64_t columns,
                            int64_t bytes);
 
+extern const fy_embedded fy_cov_notes_cl;
+
 #endif

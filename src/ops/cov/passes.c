@@ -2,6 +2,8 @@
 #include "ops/cov/moments.h"
 #include "ops/matrix/product.h"
 
+extern const fy_embedded fy_cov_narrow_cl;
+
 enum {
     /* The mean of one row in 16 is at most sqrt(15) deviations from that of all. So the squares
      * about it are at most 16 times too large, and far less unless the rows conspire. */
@@ -10,7 +12,7 @@ enum {
 
     GPU_WIDEST_NARROW = 64,
     CPU_WIDEST_NARROW = 16,
-    SIDE = 4, /* as in cov_narrow.cl */
+    SECTORS_RUN = 16, /* the fewest lanes along a column */
     LONGEST_SERIAL = 512,
     ITEMS_PER_UNIT = 4096,
 
@@ -83,8 +85,12 @@ ferry_status fy_cov_sample(fy_moments *moments, const fy_matrix *piece, fy_cov_s
     return add_columns(moments, piece, &(fy_matrix){0}, one_in, &sums->columns, rows);
 }
 
+static int64_t side_of(int64_t columns) {
+    return columns > 2 ? 4 : 2;
+}
+
 static int64_t squares_of(int64_t columns) {
-    int64_t strips = fy_divide_up(columns, SIDE);
+    int64_t strips = fy_divide_up(columns, side_of(columns));
     return strips * (strips + 1) / 2;
 }
 
@@ -97,25 +103,35 @@ static int64_t narrow_serial(const fy_device *device, int64_t rows, int64_t colu
 }
 
 static bool lies_in_packs(const fy_device *device, const fy_matrix *piece) {
+    int64_t side = side_of(piece->columns);
+
     return !device->quirks.fragile_vectors && piece->column_step == 1 &&
-           (piece->columns | piece->row_step) % SIDE == 0 &&
-           piece->offset % (SIDE * fy_type_bytes(piece->type)) == 0;
+           (piece->columns | piece->row_step) % side == 0 &&
+           piece->offset % (side * fy_type_bytes(piece->type)) == 0;
+}
+
+/* The teams of one segment. A group's teams read the same rows, and its lanes other rows. */
+static fy_teams narrow_teams(const fy_moments *moments, const fy_matrix *piece, int64_t serial) {
+    int64_t squares = squares_of(piece->columns);
+    int64_t group = moments->job.group;
+    int64_t run = lies_by_rows(piece) ? squares : fy_max(SECTORS_RUN, group / squares);
+    fy_teams teams = teams_for(moments, piece, squares, serial, run);
+
+    if (teams.lanes == 1) teams.per_group = group;
+    return teams;
 }
 
 static ferry_status multiply_narrow(fy_moments *moments, const fy_matrix *piece,
                                     fy_cov_sums *sums) {
-    fy_job *job = &moments->job;
-    fy_op *op = job->op;
+    static const fy_embedded *const files[] = {&fy_matrix_cl, &fy_teams_cl, &fy_cov_notes_cl,
+                                               &fy_cov_narrow_cl, NULL};
+    fy_op *op = moments->job.op;
     int64_t columns = piece->columns;
-    int64_t squares = squares_of(columns);
     int64_t serial = narrow_serial(op->device, piece->rows, columns);
-    int64_t run = lies_by_rows(piece) ? (squares > 16 ? job->group : squares)
-                                      : fy_max(16, job->group / squares);
-    fy_teams teams = teams_for(moments, piece, squares, serial, run);
-    if (teams.lanes == 1) teams.per_group = job->group;
-
+    fy_teams teams = narrow_teams(moments, piece, serial);
     int64_t segments = fy_divide_up(piece->rows, teams.lanes * serial);
-    teams.count *= segments;
+    fy_job job;
+
     ferry_status status =
         fy_op_scratch(op, piece->type, FERRY_SHAPE(segments, columns), &sums->columns);
     if (!status)
@@ -123,16 +139,23 @@ static ferry_status multiply_narrow(fy_moments *moments, const fy_matrix *piece,
             fy_op_scratch(op, piece->type, FERRY_SHAPE(segments, columns, columns), &sums->parts);
     if (status) return status;
 
-    fy_job_matrix(job, piece);
-    fy_job_array(job, &moments->notes);
-    fy_job_array(job, &sums->columns);
-    fy_job_array(job, &sums->parts);
-    fy_job_long(job, piece->rows);
-    fy_job_long(job, columns);
-    fy_job_long(job, squares);
-    fy_job_long(job, teams.lanes * serial);
-    fy_job_long(job, lies_in_packs(op->device, piece));
-    return fy_teams_run(job, "add_products", &teams);
+    fy_job_begin(&job, op, files, moments->job.group);
+    fy_job_matrix_types(&job, piece->type, piece->type);
+    fy_job_define(&job, "SIDE", side_of(columns));
+    fy_job_define(&job, "ONE_SQUARE", squares_of(columns) == 1);
+    fy_job_matrix(&job, piece);
+    fy_job_array(&job, &moments->notes);
+    fy_job_array(&job, &sums->columns);
+    fy_job_array(&job, &sums->parts);
+    fy_job_long(&job, piece->rows);
+    fy_job_long(&job, columns);
+    fy_job_long(&job, squares_of(columns));
+    fy_job_long(&job, teams.lanes * serial);
+    fy_job_long(&job, lies_in_packs(op->device, piece));
+    teams.count *= segments;
+    status = fy_teams_run(&job, "add_products", &teams);
+    fy_job_end(&job);
+    return status;
 }
 
 /* A GPU needs a large batch where each product has few tiles. */
@@ -197,9 +220,8 @@ static double scratch_for(const fy_device *device, int64_t rows, int64_t columns
     double triangle = (double)columns * (double)(columns + 1);
 
     if (is_narrow(device, columns)) {
-        int64_t lanes = fy_is_host(device) || squares_of(columns) > 16
-                            ? 1
-                            : fy_divide_up(fy_fit_group(device, TEAMS_IN_RUN), 16);
+        int64_t group = fy_is_host(device) ? 1 : fy_fit_group(device, TEAMS_IN_RUN);
+        int64_t lanes = fy_max(1, group / squares_of(columns));
         int64_t segments = fy_divide_up(rows, lanes * narrow_serial(device, rows, columns));
         return (double)segments * (triangle + (double)columns);
     }

@@ -21,7 +21,7 @@ const fy_op_family fy_gemv_family = {
     },
     (const fy_preset[]){
         {"default", {{256, 8, 2, 32, 32}}},
-        {"kind cpu", {{[GROUP] = 1, [GROUPS_PER_UNIT] = 4}}},
+        {"kind cpu", {{[GROUP] = 1, [LOADS] = 4, [GROUPS_PER_UNIT] = 4}}},
         {NULL, {{0}}},
     },
 };
