@@ -53,9 +53,10 @@ INLINE void add_rows(const strip_t *left, const strip_t *right, global const sum
         sum_t a[ROW_STEPS][SIDE];
         sum_t b[ROW_STEPS][SIDE];
 
-        UNROLLED for (int k = 0; k < ROW_STEPS; k++, row += step) {
+        UNROLLED for (int k = 0; k < ROW_STEPS; k++) {
             read_strip(left, row, k < count, in_packs, a[k]);
             if (!ONE_SQUARE) read_strip(right, row, k < count, in_packs, b[k]);
+            if (k < count) row += step;
         }
 
         /* Starting with the last keeps the compiler from waiting between the loads. */

@@ -44,23 +44,31 @@ INLINE long take_index(long *position, long length) {
     return whole - *position * length;
 }
 
-/* Adds `count` sums over the team, in a fixed tree, and says whether this work-item has the totals.
- * `room` has `count` sums for each of the group's work-items, which must all make the call. */
-INLINE bool add_over_team(team_t team, sum_t *sums, const int count, local sum_t *room) {
-#if GROUP > 1
-    for (int reach = (1 << (32 - clz(team.lanes - 1))) >> 1; reach; reach >>= 1) {
-        if (team.lane >= reach && team.lane < 2 * reach) {
-            UNROLLED for (int i = 0; i < MOST_TEAM_SUMS; i++) {
-                if (i < count) room[i * GROUP + ITEM] = sums[i];
-            }
-        }
-        group_sync();
-        if (team.lane < reach && team.lane + reach < team.lanes) {
-            UNROLLED for (int i = 0; i < MOST_TEAM_SUMS; i++) {
-                if (i < count) sums[i] += room[i * GROUP + ITEM + reach * team.spacing];
-            }
+#define FOLDED_LANES 16
+
+/* Lanes from `width` up to `end` hand their sums to those below `width`. */
+INLINE void fold_lanes(team_t team, int width, int end, sum_t *sums, const int count,
+                       local sum_t *room) {
+    local sum_t *own = room + ITEM;
+
+    UNROLLED for (int i = 0; i < MOST_TEAM_SUMS; i++) {
+        if (i < count && team.lane >= width && team.lane < end) own[i * GROUP] = sums[i];
+    }
+    group_sync();
+    if (team.lane >= width) end = 0;
+    _Pragma("nounroll") for (int apart = width; team.lane + apart < end; apart += width) {
+        UNROLLED for (int i = 0; i < MOST_TEAM_SUMS; i++) {
+            if (i < count) sums[i] += own[i * GROUP + apart * team.spacing];
         }
     }
+}
+
+/* Adds `count` sums over the team, in a fixed order, and says whether this work-item has the
+ * totals. `room` has `count` sums for each of the group's work-items, which must all make the call. */
+INLINE bool add_over_team(team_t team, sum_t *sums, const int count, local sum_t *room) {
+#if GROUP > 1
+    fold_lanes(team, FOLDED_LANES, team.lanes, sums, count, room);
+    fold_lanes(team, 1, min(team.lanes, FOLDED_LANES), sums, count, room);
 #endif
     return team.has_work && !team.lane;
 }
