@@ -21,7 +21,7 @@ typedef struct table_case {
 
 static table_case table_of(int64_t rows, int64_t columns, int turn) {
     /* Each type is a program of its own. */
-    bool has_two_types = effort == FULL || effort == TINY || !flags.discrete;
+    bool has_two_types = effort == FULL || effort == TINY || (!flags.discrete && columns > 4);
 
     return (table_case){.type = has_two_types && turn % 5 == 3 ? FERRY_F64 : FERRY_F32,
                         .rows = rows,
@@ -122,6 +122,10 @@ static void check(table_case given) {
     ferry_shape shape = FERRY_SHAPE(given.rows, given.columns);
     if (!device_has(given.type)) return;
 
+    /* The narrowest tables have programs of their own, and so has each shape of a wide product. */
+    bool is_extra = given.columns > 64 ? given.rows != 5 || given.from.layout : given.columns <= 4;
+    if (effort == REDUCED && is_extra) return;
+
     begin_trial("a table of kind %d, biased %d, correlation %d", (int)given.kind, given.biased,
                 given.correlation);
     specimen *table = new_input(given.type, shape, given.from, SMALL_VALUES);
@@ -218,7 +222,7 @@ CASE(a_result_that_does_not_fit_is_refused) {
 }
 
 CASE(a_second_call_has_the_same_bits) {
-    for (int64_t columns = 5; columns < (simulated ? 6 : 100); columns += 65) {
+    for (int64_t columns = 5; columns < by_effort(6, 6, 100, 100); columns += 65) {
         ferry_shape square = FERRY_SHAPE(columns, columns);
 
         begin_trial("twice");

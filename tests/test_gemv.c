@@ -9,7 +9,7 @@ static const ferry_type types[][2] = {{FERRY_F32, FERRY_F32},   {FERRY_C64, FERR
 
 /* A CPU has one program for each type, and a GPU up to three. */
 static int types_to_try(void) {
-    return (int)by_effort(LENGTH(types), 1, flags.discrete ? 2 : 5, LENGTH(types));
+    return (int)by_effort(LENGTH(types), 1, flags.discrete ? 2 : 4, LENGTH(types));
 }
 
 static product_case vector_case(int type, int64_t rows, int64_t columns, bool by_columns) {
@@ -119,8 +119,10 @@ CASE(batches_of_small_and_long_matrices_are_right) {
         product_case product =
             vector_case(turn / 10 % types_to_try(), shape[1], shape[2], turn % 2);
         product.batch = FERRY_SHAPE(shape[0]);
-        product.shared_a = turn % 7 == 3;
-        product.shared_b = turn % 7 == 5;
+
+        /* A factor that the batch shares may turn it into one product of matrices. */
+        product.shared_a = effort == FULL && turn % 7 == 3;
+        product.shared_b = effort == FULL && turn % 7 == 5;
         check_product(varied(product, turn));
     }
 }

@@ -64,7 +64,8 @@ INLINE void fold_lanes(team_t team, int width, int end, sum_t *sums, const int c
 }
 
 /* Adds `count` sums over the team, in a fixed order, and says whether this work-item has the
- * totals. `room` has `count` sums for each of the group's work-items, which must all make the call. */
+ * totals. `room` has `count` sums for each of the group's work-items, which must all make the call.
+ */
 INLINE bool add_over_team(team_t team, sum_t *sums, const int count, local sum_t *room) {
 #if GROUP > 1
     fold_lanes(team, FOLDED_LANES, team.lanes, sums, count, room);
