@@ -23,7 +23,7 @@ static void expect_flips_noticed(const call *job, ferry_array out) {
 
     for (int64_t fifth = 0; fifth <= 2; fifth += 2) {
         uint8_t *top = (uint8_t *)out.data + (ferry_array_elements(out) * fifth / 5 + 1) * size - 1;
-        uint8_t flip = out.type == FERRY_F32 ? 0x7F : 0x80;
+        uint8_t flip = out.type == FERRY_F32 || out.type == FERRY_C64 ? 0x7F : 0x80;
 
         *top ^= flip;
         if (job->work->check(job)) fail_msg("%s takes a wrong result", job->work->name);

@@ -100,7 +100,16 @@ static double energy_of(const ferry_array *array, int64_t start, int64_t stop) {
     return sum;
 }
 
-/* Parseval's theorem, which takes in every element. Half a spectrum has its two ends only once. */
+static double complex mean_of(const ferry_array *array, int64_t start, int64_t count) {
+    double complex sum = 0;
+
+    for (int64_t i = start; i < start + count; i++)
+        sum += point_at(array, i);
+    return sum / (double)count;
+}
+
+/* Parseval's theorem, which takes in every element's size. Half a spectrum has its two ends only
+ * once. A whole one's mean is the first point, which takes in every phase too. */
 static uint64_t count_unbalanced(const void *state, part range) {
     const call *job = state;
     int64_t points = job->elements / job->out->shape[0];
@@ -112,6 +121,9 @@ static uint64_t count_unbalanced(const void *state, part range) {
         double found = energy_of(job->out, line * kept, (line + 1) * kept);
         if (kept < points) found += energy_of(job->out, line * kept + 1, (line + 1) * kept - 1);
         mistakes += !(fabs(found - wanted) <= 1e-4 * wanted);
+        if (kept < points) continue;
+        double complex first = point_at(job->in, line * points);
+        mistakes += !(cabs(mean_of(job->out, line * kept, kept) - first) <= 1e-4);
     }
     return mistakes;
 }
