@@ -233,9 +233,10 @@ static problem with_majors(problem task, site_place place, int64_t bits) {
     return task;
 }
 
-/* Oclgrind is too slow for a triangle that the usual leaf does not hold. */
-static void use_small_leaves(void) {
-    if (simulated) set_knobs("trsm.leaf = 32");
+/* On a GPU each layout of a product is a program to build. So a CPU in disguise mostly gets
+ * triangles that one leaf holds, as Oclgrind does for its slowness. */
+static bool avoids_products(void) {
+    return simulated || (effort != FULL && !on_cpu());
 }
 
 CASE(every_size_is_solved) {
@@ -245,12 +246,14 @@ CASE(every_size_is_solved) {
 
     for (int type = 0; type < 4; type++) {
         for (size_t i = 0; i < LENGTH(sizes) && takes(type); i++) {
-            if (sizes[i] > by_effort(33, 257, type ? 257 : 1000, 1000)) break;
+            bool stays_in_leaf = avoids_products() || (type && !on_cpu());
+            if (sizes[i] > (simulated ? 33 : stays_in_leaf ? 256 : 1000)) break;
             for (int64_t round = 0; round < by_effort(1, 3, 3, 7); round++, turn++)
                 check(with_majors(problem_of(types[type], sizes[i], sides[turn % 7], turn * 5),
                                   ON_DEVICE, turn / 3));
         }
     }
+    if (!simulated) check(problem_of(FERRY_F32, 515, 40, UPPER));
     for (turn = 0; turn < 4 && !simulated; turn++)
         check(problem_of(FERRY_F32, turn & 1 ? 7 : 65, turn & 2 ? 1000 : 4097, turn * 11));
 }
@@ -270,18 +273,24 @@ CASE(large_systems_are_solved) {
 }
 
 CASE(every_form_is_solved_in_either_major_order) {
-    use_small_leaves();
+    bool is_small = avoids_products();
+
+    /* The products of two sides and such a leaf are tiny, and all run one program. */
+    if (is_small) set_knobs("trsm.leaf = 32");
     for (int64_t turn = 0; turn < 4 * FORMS; turn += by_effort(13, 3, 1, 1)) {
         int type = (int)(turn / FORMS);
-        if (takes(type))
-            check(with_majors(problem_of(types[type], simulated ? 37 : 270, turn % 5 ? 5 : 1, turn),
-                              ON_DEVICE, turn + turn / 7));
+        int64_t sides = is_small ? 2 : turn % 5 ? 5 : 1;
+
+        if (takes(type) && (!type || on_cpu() || turn % 3 == 0))
+            check(with_majors(problem_of(types[type], is_small ? 37 : 270, sides, turn), ON_DEVICE,
+                              turn + turn / 7));
     }
 }
 
 CASE(arrays_may_lie_anywhere) {
     for (int64_t turn = 0; turn < SITES; turn += by_effort(4, 2, 1, 1)) {
-        problem task = problem_of(FERRY_F32, simulated ? 18 : turn % 2 ? 259 : 20, 6, turn * 3);
+        problem task =
+            problem_of(FERRY_F32, turn % 2 && !avoids_products() ? 259 : 20, 6, turn * 3);
 
         task.x = output_site(turn);
         task.a = input_site(turn + 7);
@@ -299,7 +308,7 @@ CASE(ill_conditioned_and_badly_scaled_triangles_leave_small_residuals) {
 
         task.kind = turn % 2 ? BADLY_SCALED : ILL_CONDITIONED;
         if (task.kind == BADLY_SCALED) task.form &= ~UNIT;
-        if (takes(turn / 6) && !(simulated && task.size > 40)) check(task);
+        if (takes(turn / 6) && !(avoids_products() && task.size > 40)) check(task);
     }
 }
 
@@ -379,8 +388,8 @@ CASE(batches_are_broadcast) {
     const int64_t sizes[] = {3, 19, 260};
 
     for (int64_t turn = 0; turn < 16; turn += by_effort(3, 1, 1, 1)) {
-        problem task =
-            problem_of(FERRY_F32, sizes[turn % (simulated ? 2 : 3)], 1 + turn % 5, turn * 7);
+        problem task = problem_of(FERRY_F32, sizes[turn % (avoids_products() ? 2 : 3)],
+                                  1 + turn % 5, turn * 7);
 
         task.batch = batches[0];
         task.a_batch = &batches[turn % 4];
@@ -397,7 +406,7 @@ CASE(batches_are_broadcast) {
 
 /* The rows are pitched so that each one's edge of the triangle meets a page that cannot be read. */
 static void check_guarded(int64_t size, int form, bool transposed) {
-    problem task = problem_of(FERRY_F32, size, 5, form);
+    problem task = problem_of(FERRY_F32, size, avoids_products() ? 1 : 5, form);
     int64_t page = sysconf(_SC_PAGESIZE);
     int64_t half = (4 * size + page - 1) / page * page;
     bool ends_at_edge = !(form & UPPER) != transposed;
@@ -452,7 +461,8 @@ CASE(host_data_may_exceed_the_memory_limit) {
         if (sampled(turn, 2))
             check(with_majors(problem_of(FERRY_F32, 130, 4200, turn * 19), ON_HOST, turn));
         if (sampled(turn + 1, 2))
-            check(with_majors(problem_of(FERRY_F32, 770, 3, turn * 17), ON_HOST, turn));
+            check(with_majors(problem_of(FERRY_F32, 770, avoids_products() ? 1 : 3, turn * 17),
+                              ON_HOST, turn));
     }
 }
 
@@ -505,9 +515,12 @@ CASE(extreme_knobs_leave_small_residuals) {
         if (simulated ? turn > 1 : !device_has(types[turn % 4]) || !sampled(turn, 19)) continue;
 
         set_knobs("trsm.group = %d\ntrsm.leaf = %d\ntrsm.strip = %d", set[0], set[1], set[2]);
-        check(with_majors(
-            problem_of(types[turn % 4], simulated ? 70 : 600, simulated ? 9 : 70, turn * 3),
-            ON_DEVICE, turn));
+        check(with_majors(problem_of(types[turn % 4],
+                                     simulated           ? 70
+                                     : avoids_products() ? 250
+                                                         : 600,
+                                     simulated ? 9 : 70, turn * 3),
+                          ON_DEVICE, turn));
         check(
             problem_of(types[turn % 4], simulated ? 17 : 70, by_effort(19, 700, 700, 9000), turn));
     }
