@@ -247,14 +247,16 @@ CASE(every_size_is_solved) {
     for (int type = 0; type < 4; type++) {
         for (size_t i = 0; i < LENGTH(sizes) && takes(type); i++) {
             bool stays_in_leaf = avoids_products() || (type && !on_cpu());
-            if (sizes[i] > (simulated ? 33 : stays_in_leaf ? 256 : 1000)) break;
+            if (sizes[i] > (effort <= REDUCED ? 33 : stays_in_leaf ? 256 : 1000)) break;
             for (int64_t round = 0; round < by_effort(1, 3, 3, 7); round++, turn++)
                 check(with_majors(problem_of(types[type], sizes[i], sides[turn % 7], turn * 5),
                                   ON_DEVICE, turn / 3));
         }
     }
-    if (!simulated) check(problem_of(FERRY_F32, 515, 40, UPPER));
-    for (turn = 0; turn < 4 && !simulated; turn++)
+    if (effort <= REDUCED) return;
+
+    check(problem_of(FERRY_F32, 515, 40, UPPER));
+    for (turn = 0; turn < 4; turn++)
         check(problem_of(FERRY_F32, turn & 1 ? 7 : 65, turn & 2 ? 1000 : 4097, turn * 11));
 }
 
@@ -438,7 +440,7 @@ static void check_guarded(int64_t size, int form, bool transposed) {
 
 CASE(the_other_triangle_may_be_unmapped) {
     for (int turn = 0; turn < 16; turn += simulated ? 5 : 1)
-        check_guarded(turn % 3 && !simulated ? 530 : 9, turn % 8, turn >= 8);
+        check_guarded(turn % 3 && effort > REDUCED ? 530 : 9, turn % 8, turn >= 8);
 }
 
 CASE(host_data_may_exceed_the_memory_limit) {
@@ -458,9 +460,9 @@ CASE(host_data_may_exceed_the_memory_limit) {
         batch.batch = FERRY_SHAPE(2, 1200);
         check(batch);
         check(with_majors(problem_of(FERRY_F32, 17, 33001, turn * 7), ON_HOST, turn * 3));
-        if (sampled(turn, 2))
+        if (effort > REDUCED && sampled(turn, 2))
             check(with_majors(problem_of(FERRY_F32, 130, 4200, turn * 19), ON_HOST, turn));
-        if (sampled(turn + 1, 2))
+        if (effort > REDUCED && sampled(turn + 1, 2))
             check(with_majors(problem_of(FERRY_F32, 770, avoids_products() ? 1 : 3, turn * 17),
                               ON_HOST, turn));
     }
