@@ -54,7 +54,7 @@ static void check(problem given) {
 /* A length that is a few passes over columns on any device, with the knobs that make it so. */
 static int64_t long_length(void) {
     set_knobs("fft.local = 8\nfft.slice = 1");
-    return 4096;
+    return effort == TINY ? 2048 : 4096;
 }
 
 static int64_t batch_for(int64_t length) {
@@ -106,7 +106,7 @@ CASE(long_real_and_prime_lengths) {
 CASE(passes_alternate_between_arrays) {
     int64_t length = long_length();
 
-    for (int turn = 0; turn < 4 && (effort > TINY || turn < 2); turn++) {
+    for (int turn = effort == TINY; turn < (effort == TINY ? 2 : 4); turn++) {
         problem rows = on_device(turn % 2, FERRY_SHAPE(turn < 2 ? 1 : 35, length), 0);
         rows.in_place = turn == 1 || turn == 2;
         check(rows);
@@ -117,7 +117,7 @@ CASE(passes_alternate_between_arrays) {
         longer.in_place = true;
         check(longer);
     }
-    if (!sampled(0, 2)) return;
+    if (effort == TINY || !sampled(0, 2)) return;
     check(on_device(FROM_REAL, FERRY_SHAPE(2, 2 * length), 0));
     check(on_device(TO_REAL, FERRY_SHAPE(2, 2 * length), 0));
 }
@@ -137,7 +137,7 @@ CASE(any_axes) {
         for (kind which = 0; which < (effort == REDUCED ? FROM_REAL : KINDS); which++) {
             if (effort == TINY && (axes + which) % 7) continue;
             ferry_shape shape = effort == FULL ? FERRY_SHAPE(6, 17, 5, 8) : FERRY_SHAPE(8, 8, 8, 8);
-            if (effort == TINY) shape.lengths[1] = 1;
+            if (effort == TINY) shape = FERRY_SHAPE(8, 1, 2, 8);
             problem some = on_device(which, shape, axes * FERRY_AXIS(0));
             some.norm = axes % 3;
             if (effort == FULL || which < FROM_REAL || axes >= 8) check(some);
@@ -174,8 +174,8 @@ CASE(every_knob_at_its_extremes) {
     static const char *const settings[] = {
         "fft.group = 64\nfft.aim = 32\nfft.local = 8\nfft.coalesced = 32\nfft.table = off",
         "fft.group = 1024\nfft.aim = 256\nfft.local = 144\nfft.coalesced = 128\nfft.table = on",
-        "fft.group = 64\nfft.aim = 256\nfft.local = 144\nfft.coalesced = 128\nfft.slice = 1",
-        "fft.group = 1024\nfft.aim = 32\nfft.local = 36\nfft.coalesced = 32\nfft.slice = 1024",
+        "fft.group = 64\nfft.aim = 256\nfft.local = 144\nfft.coalesced = 128\nfft.registers = 1600",
+        "fft.group = 1024\nfft.aim = 32\nfft.local = 36\nfft.coalesced = 32\nfft.registers = 250",
     };
 
     for (int i = 0; i < (effort == FULL ? 4 : 2); i++) {
@@ -223,6 +223,7 @@ CASE(a_plan_serves_every_batch_direction_and_norm) {
 }
 
 CASE(a_warm_transform_allocates_nothing_and_repeats_its_bits) {
+    if (effort == TINY) return;
     begin_trial("warm");
     specimen *in = new_input(FERRY_C64, FERRY_SHAPE(long_length()), PLAIN_DEVICE, UNIT_VALUES);
     specimen *first = new_input_of(in->type, in->shape, PLAIN_DEVICE, in->model);

@@ -32,6 +32,7 @@ static fy_fft_key key_of(const fy_fft_task *task, fy_vkfft_request body, bool is
         .to_weights = is_last && task->to.weights,
         .to_is_short = is_last && task->to.points < task->length,
         .twiddles = !is_last,
+        .registers = task->limits->registers,
     };
 }
 

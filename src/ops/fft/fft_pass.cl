@@ -27,6 +27,7 @@ typedef struct {
     long from_points, to_points;
     long from_pace, to_pace; /* bytes from one place to the next */
     long period;             /* of the twiddles */
+    ulong period_phase;      /* 2^64 / period */
 } geometry_t;
 
 typedef struct {
@@ -42,6 +43,7 @@ typedef struct {
     axis_t along, across;
     uint lines;
     long from_points, to_points, from_pace, to_pace, period;
+    ulong phase; /* turn / period, in units of 2^-64 */
     factors_t factors;
 } tile_t;
 
@@ -62,7 +64,10 @@ INLINE uint take_digit(uint *number, uint base, bool is_last) {
     return digit - *number * base;
 }
 
-INLINE void find_tile(tile_t *tile, const geometry_t *geometry) {
+/* Among columns a work-item keeps to one line, and its tile is that line alone. Past a ragged edge
+ * it repeats the last line, which spares every load and store a branch. That takes a barrier
+ * between the two, so a work-item with a line to itself stays idle instead. */
+INLINE void find_tile(tile_t *tile, const geometry_t *geometry, uint item) {
     uint number = get_group_id(0);
     int count = geometry->axis_count;
 
@@ -82,6 +87,10 @@ INLINE void find_tile(tile_t *tile, const geometry_t *geometry) {
     uint tiles = ((ulong)tile->across.length + LINES - 1) / LINES;
     long first = (long)take_digit(&number, tiles, count == 2) * LINES;
     tile->lines = LINES > 1 ? min(tile->across.length - first, (long)LINES) : 1;
+    if (HAS_COLUMNS) {
+        first += min(item % LINES, tile->lines - 1);
+        tile->lines = GROUP > LINES || item % LINES < tile->lines;
+    }
     advance(tile, tile->across, first);
 #if !ON_CPU
     UNROLLED
@@ -91,10 +100,11 @@ INLINE void find_tile(tile_t *tile, const geometry_t *geometry) {
         axis_t axis = geometry->axes[i];
         advance(tile, axis, take_digit(&number, axis.length, i + 1 == count));
     }
+    tile->phase = tile->turn * geometry->period_phase;
 }
 
 INLINE uint line_of(uint index) {
-    return LINES == 1 ? 0 : HAS_COLUMNS ? index % LINES : index / PITCH;
+    return LINES == 1 || HAS_COLUMNS ? 0 : index / PITCH;
 }
 
 INLINE uint point_of(uint index) {
@@ -159,6 +169,18 @@ INLINE void untwist(const tile_t *tile, global char *address, long place, comple
     AT(address) = complex_of(low.x / 2, place ? low.y / 2 : 0);
 }
 
+/* A phase in fixed point wraps by itself into the half turns where native functions are good. */
+INLINE complex_t twiddle(const tile_t *tile, long line, long point) {
+#if NATIVE_ROOTS && HAS_COLUMNS
+    int phase = (point * tile->phase) >> 32;
+    float angle = phase * (-0x1p-30f * QUARTER_TURN);
+    return complex_of(native_cos(angle), native_sin(angle));
+#else
+    long turn = tile->turn + line * tile->across.turn;
+    return root_of_unity(point * turn, tile->period, tile->factors.period_unit);
+#endif
+}
+
 INLINE void store(const tile_t *tile, uint index, complex_t z) {
     long line = line_of(index);
     long point = point_of(index);
@@ -167,8 +189,7 @@ INLINE void store(const tile_t *tile, uint index, complex_t z) {
 
     if (line_of(index) >= tile->lines || (TO_IS_SHORT && place >= tile->to_points)) return;
 #if TWIDDLES
-    long turn = tile->turn + line * tile->across.turn;
-    z = times(z, root_of_unity(point * turn, tile->period, tile->factors.period_unit));
+    z = times(z, twiddle(tile, line, point));
 #else
     if (TO_WEIGHTS) z = times(z, tile->to_weights[place]);
     z = complex_of(z.x * tile->factors.to_real_scale, z.y * tile->factors.to_imaginary_scale);
@@ -207,11 +228,25 @@ INLINE void finish_tile(const tile_t *tile) {
 #define SPECTRUM
 #endif
 
+/* Oclgrind cannot run a quotient beside the remainder of the same number. */
+#if FRAGILE_VECTORS
+#define BODY_INDEX volatile uint
+#else
+#define BODY_INDEX uint
+#endif
+
+/* NVIDIA's assembler ignores a limit on registers where a kernel states its group's size. */
+#if LIMITS_REGISTERS
+#define PASS_KERNEL kernel
+#else
+#define PASS_KERNEL KERNEL
+#endif
+
 #define BEGIN_PASS                                                                                 \
-    KERNEL void transform(ARRAY(from), ARRAY(to), ARRAY(from_weights), ARRAY(to_weights),          \
-                          global const complex_t *twiddleLUT, geometry_t geometry,                 \
-                          factors_t factors) {                                                     \
-        const uint item = GROUP > 1 ? get_local_id(0) : 0;                                         \
+    PASS_KERNEL void transform(ARRAY(from), ARRAY(to), ARRAY(from_weights), ARRAY(to_weights),     \
+                               global const complex_t *twiddleLUT, geometry_t geometry,            \
+                               factors_t factors) {                                                \
+        BODY_INDEX item = get_local_id(0) % GROUP;                                                 \
         tile_t tile;                                                                               \
         SPECTRUM;                                                                                  \
         tile.from = FIRST(char, from);                                                             \
@@ -219,15 +254,16 @@ INLINE void finish_tile(const tile_t *tile) {
         tile.from_weights = FIRST(complex_t, from_weights);                                        \
         tile.to_weights = FIRST(complex_t, to_weights);                                            \
         tile.factors = factors;                                                                    \
-        find_tile(&tile, &geometry);
+        find_tile(&tile, &geometry, item);
 
 #define END_PASS                                                                                   \
     finish_tile(&tile);                                                                            \
     }
 
-/* The body's two-dimensional group is a flat one here. */
+/* The body's two-dimensional group is a flat one here. It asks for its other ids only to find its
+ * tile and its column, which find_tile() has done. */
 #define BODY_ID(axis) ((axis) == 0 ? item % ITEMS_X : (axis) == 1 ? item / ITEMS_X : 0)
-#define BODY_GROUP_ID(axis) 0
+#define BODY_ORIGIN(axis) 0
 
 /* In place, a work-item overwrites what another has read. */
 #define BODY_BARRIER(fence) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

@@ -22,6 +22,7 @@ typedef struct geometry {
     int64_t from_points, to_points;
     int64_t from_pace, to_pace;
     int64_t period;
+    uint64_t period_phase;
 } geometry;
 
 static int64_t distance_of(const pass_axis *axis) {
@@ -81,7 +82,8 @@ static void describe(const fy_fft_task *task, const fy_fft_plan *plan, int64_t d
                        .to_points = task->to.points,
                        .from_pace = from->strides[task->axis],
                        .to_pace = to->strides[task->axis],
-                       .period = factor * rest};
+                       .period = factor * rest,
+                       .period_phase = UINT64_MAX / (uint64_t)(factor * rest)};
     for (int axis = 0; axis < to->ndim; axis++) {
         if (axis != task->axis)
             add_axis(pass, (pass_axis){.length = to->shape[axis],

@@ -14,9 +14,10 @@ static const struct {
     const char *meant;
 } rewordings[] = {
     {stored, "store(&tile, inoutID,"}, {"inputs[inoutID]", "load(&tile, inoutID)"},
-    {"get_local_id", "BODY_ID"},       {"get_global_id", "BODY_ID"},
-    {"get_group_id", "BODY_GROUP_ID"}, {"barrier", "BODY_BARRIER"},
-    {"native_cos", "BODY_COS"},        {"native_sin", "BODY_SIN"},
+    {"unsigned int", "BODY_INDEX"},    {"get_local_id", "BODY_ID"},
+    {"get_global_id", "BODY_ORIGIN"},  {"get_group_id", "BODY_ORIGIN"},
+    {"barrier", "BODY_BARRIER"},       {"native_cos", "BODY_COS"},
+    {"native_sin", "BODY_SIN"},
 };
 
 static void append(fy_text *text, const char *string) {
@@ -65,7 +66,7 @@ static ferry_status write_kernel(const fy_vkfft_request *request, fy_vkfft_kerne
     *kernel = (fy_vkfft_kernel){.lines = request->aimed_items, .items = {request->aimed_items, 1}};
     fy_text_print(&kernel->source,
                   "__kernel { uint inoutID = item * %d; outputs[inoutID] = inputs[inoutID]; }",
-                  request->columns || kernel->lines == 1 ? 1 : FY_VKFFT_PITCH);
+                  request->columns ? 0 : FY_VKFFT_PITCH);
     return kernel->source.failed ? fy_no_host_memory() : FERRY_OK;
 }
 
@@ -95,6 +96,20 @@ static void define_pass(fy_job *job, const fy_fft_key *key, const fy_vkfft_kerne
     fy_job_define(job, "HAS_NO_GAPS", key->has_no_gaps);
 }
 
+/* Left alone, NVIDIA's compiler spends so many registers on work-items that hold many points that
+ * only one group fits a multiprocessor, and its loads overlap no arithmetic. */
+static int most_registers(const fy_op *op, const fy_fft_plan *plan) {
+    enum { MANY_WORDS = 32, MOST_OF_ITEM = 255, MOST_OF_GROUP = 65536 };
+    const fy_vkfft_request *body = &plan->key.body;
+    int64_t words = body->length * plan->lines * (body->is_double ? 4 : 2) / plan->group;
+    int64_t most = words * plan->key.registers / 100;
+
+    if (!op->device->ptx || body->length & (body->length - 1) || plan->group == plan->lines ||
+        words < (body->columns ? MANY_WORDS / 2 : MANY_WORDS))
+        return 0;
+    return most <= fy_min(MOST_OF_ITEM, MOST_OF_GROUP / plan->group) ? (int)most : 0;
+}
+
 /* The whole program is in the prologue, since files are told apart by their addresses. */
 static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_fft_plan *plan) {
     static const fy_embedded *const no_files[] = {NULL};
@@ -106,13 +121,15 @@ static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_f
 
     fy_job_begin(&job, op, no_files, plan->group);
     define_pass(&job, &plan->key, kernel);
+    fy_job_define(&job, "LIMITS_REGISTERS", most_registers(op, plan) > 0);
     for (size_t i = 0; i < FY_LENGTH(frame); i++)
         fy_text_print(&job.prologue, "\n#line 1 \"%s\"\n%s", frame[i]->name, frame[i]->source);
 
     fy_builtin_source source = {.prologue = &job.prologue,
                                 .files = no_files,
                                 .head = &fy_common_cl,
-                                .head_at = job.common_at};
+                                .head_at = job.common_at,
+                                .most_registers = most_registers(op, plan)};
     ferry_status status = append_body(&job.prologue, kernel->source.data);
     if (!status && may_be_refused)
         status = fy_builtin_try(op->queue->context, &source, &plan->program);

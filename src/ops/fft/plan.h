@@ -28,6 +28,7 @@ typedef struct fy_fft_key {
     int32_t to_is_short;
     int32_t twiddles;
     int32_t has_no_gaps;
+    int32_t registers; /* as the knob */
 } fy_fft_key;
 
 typedef struct fy_fft_plan {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { GROUP, AIM, LOCAL, COALESCED, TABLE, SLICE };
+enum { GROUP, AIM, LOCAL, COALESCED, TABLE, SLICE, REGISTERS };
 
 const fy_op_family fy_fft_family = {
     "fft",
@@ -21,6 +21,8 @@ const fy_op_family fy_fft_family = {
         [TABLE] = {"table", {FY_OFF, FY_ON}},
         /* The MiB of lines that go through all passes before the next ones start. */
         [SLICE] = {"slice", {1, 8, 16, 32, 256, 1024}},
+        /* On NVIDIA, a work-item's most registers, in percent of those that its points fill. */
+        [REGISTERS] = {"registers", {200, 250, 300, 1600}},
     },
     (const fy_preset[]){
         {"default",
@@ -29,9 +31,10 @@ const fy_op_family fy_fft_family = {
            [LOCAL] = 36,
            [COALESCED] = 64,
            [TABLE] = FY_ON,
-           [SLICE] = 256}}},
+           [SLICE] = 256,
+           [REGISTERS] = 200}}},
         {"kind cpu", {{[GROUP] = 1024, [LOCAL] = 72, [SLICE] = 8}}},
-        {"vendor nvidia", {{[LOCAL] = 72, [TABLE] = FY_OFF, [SLICE] = 1024}}},
+        {"vendor nvidia", {{[GROUP] = 512, [LOCAL] = 72, [TABLE] = FY_OFF, [SLICE] = 1024}}},
         {NULL, {{0}}},
     },
 };
@@ -59,6 +62,7 @@ fy_fft_limits fy_fft_limits_for(const fy_device *device, bool is_double) {
         .local_bytes = fy_min(tuning.values[LOCAL] * FY_KIB, fy_local_room(device)),
         .coalesced_bytes = tuning.values[COALESCED],
         .slice_bytes = tuning.values[SLICE] * FY_MIB,
+        .registers = tuning.values[REGISTERS],
     };
 }
 

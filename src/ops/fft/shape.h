@@ -18,6 +18,7 @@ typedef struct fy_fft_limits {
     int64_t local_bytes;
     int64_t coalesced_bytes;
     int64_t slice_bytes;
+    int32_t registers;
 } fy_fft_limits;
 
 fy_fft_limits fy_fft_limits_for(const fy_device *device, bool is_double);
