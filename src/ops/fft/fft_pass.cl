@@ -64,9 +64,7 @@ INLINE uint take_digit(uint *number, uint base, bool is_last) {
     return digit - *number * base;
 }
 
-/* Among columns a work-item keeps to one line, and its tile is that line alone. Past a ragged edge
- * it repeats the last line, which spares every load and store a branch. That takes a barrier
- * between the two, so a work-item with a line to itself stays idle instead. */
+/* Among columns a work-item keeps to one line, and its tile is that line alone, or none. */
 INLINE void find_tile(tile_t *tile, const geometry_t *geometry, uint item) {
     uint number = get_group_id(0);
     int count = geometry->axis_count;
@@ -87,11 +85,8 @@ INLINE void find_tile(tile_t *tile, const geometry_t *geometry, uint item) {
     uint tiles = ((ulong)tile->across.length + LINES - 1) / LINES;
     long first = (long)take_digit(&number, tiles, count == 2) * LINES;
     tile->lines = LINES > 1 ? min(tile->across.length - first, (long)LINES) : 1;
-    if (HAS_COLUMNS) {
-        first += min(item % LINES, tile->lines - 1);
-        tile->lines = GROUP > LINES || item % LINES < tile->lines;
-    }
-    advance(tile, tile->across, first);
+    if (HAS_COLUMNS) tile->lines = item % LINES < tile->lines;
+    advance(tile, tile->across, first + (HAS_COLUMNS ? item % LINES : 0));
 #if !ON_CPU
     UNROLLED
 #endif

@@ -110,13 +110,26 @@ static int most_registers(const fy_op *op, const fy_fft_plan *plan) {
     return most <= fy_min(MOST_OF_ITEM, MOST_OF_GROUP / plan->group) ? (int)most : 0;
 }
 
+/* A refusal first lifts the limit on registers. One of more local memory than the device reports is
+ * then no error, as the caller can plan again with less. */
+static ferry_status compile(const fy_op *op, fy_builtin_source source, fy_fft_plan *plan) {
+    fy_context *context = op->queue->context;
+    int64_t local_bytes = plan->key.body.local_bytes * (plan->key.to_form == FY_FFT_HALVED ? 2 : 1);
+
+    if (source.most_registers) {
+        ferry_status status = fy_builtin_try(context, &source, &plan->program);
+        if (status || plan->program) return status;
+        source.most_registers = 0;
+    }
+    if (local_bytes >= (int64_t)op->device->about.local_memory)
+        return fy_builtin_try(context, &source, &plan->program);
+    return fy_builtin_take(context, &source, &plan->program);
+}
+
 /* The whole program is in the prologue, since files are told apart by their addresses. */
 static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_fft_plan *plan) {
     static const fy_embedded *const no_files[] = {NULL};
     static const fy_embedded *const frame[] = {&fy_fft_roots_cl, &fy_fft_pass_cl};
-    int64_t local_bytes = plan->key.body.local_bytes * (plan->key.to_form == FY_FFT_HALVED ? 2 : 1);
-    bool may_be_refused = local_bytes >= (int64_t)op->device->about.local_memory &&
-                          op->device->quirks.understates_limits;
     fy_job job;
 
     fy_job_begin(&job, op, no_files, plan->group);
@@ -131,9 +144,7 @@ static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_f
                                 .head_at = job.common_at,
                                 .most_registers = most_registers(op, plan)};
     ferry_status status = append_body(&job.prologue, kernel->source.data);
-    if (!status && may_be_refused)
-        status = fy_builtin_try(op->queue->context, &source, &plan->program);
-    else if (!status) status = fy_builtin_take(op->queue->context, &source, &plan->program);
+    if (!status) status = compile(op, source, plan);
     fy_job_end(&job);
     return status;
 }
