@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import ferry
+from conftest import ferry, steered
 
 RANDOM = np.random.default_rng(5)
 
@@ -84,6 +84,13 @@ def test_gemv_is_plain_transposed_or_batched():
     expect(product("gemv", a, y, "--transpose-a"), y @ a)
     rows = whole((3, 5))
     expect(product("gemv", a, rows), rows @ a.T)
+
+
+@pytest.mark.parametrize("kind", ["", "kind=gpu;"])
+def test_matrices_may_exceed_the_largest_allocation(kind):
+    a, b = whole((300, 700)), whole((700, 200))
+    env = steered(f"{kind}max_allocation=100000")
+    expect(product("gemm", a, b, env=env), a @ b)
 
 
 def test_mismatched_shapes_are_named():
