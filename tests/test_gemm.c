@@ -49,7 +49,7 @@ static void lay_out(product_case *product, site_layout layout) {
 
 CASE(small_products_are_exact_around_tile_edges) {
     const int64_t lengths[] = {0, 1, 7, 17, 63, 64, 65, 130};
-    int count = (int)by_effort(4, 7, 7, 8);
+    int count = simulated ? 4 : effort == FULL ? 8 : 7;
     int one_in = (int)by_effort(5, 5, 3, 1);
 
     for (int kind = 0; kind < KINDS; kind++) {
