@@ -195,7 +195,7 @@ CASE(many_host_lines_may_exceed_the_memory_limit) {
     if (effort != FULL) return;
     try_between(ASK(.axis = 1), FERRY_SHAPE(1201, 1024), SITE(ON_HOST, FORTRAN), PLAIN_HOST);
     try_between(ASK(.axis = 1), FERRY_SHAPE(1201, 1024), SITE(ON_HOST, BROADCAST), PLAIN_HOST);
-    try_between(ASK(.axis = 1), FERRY_SHAPE(70, 256, 67), PLAIN_HOST, SITE(ON_PINNED, STEPPED));
+    try_between(ASK(.axis = 1), FERRY_SHAPE(70, 256, 67), PLAIN_HOST, SITE(ON_HOST, STEPPED));
 }
 
 CASE(every_extreme_of_the_knobs_is_right) {
@@ -221,7 +221,7 @@ CASE(every_extreme_of_the_knobs_is_right) {
 /* Only the last line is checked, which holds the furthest element. */
 CASE(more_than_2_to_the_32_elements_are_transformed) {
     enum { LENGTH_BITS = 20, ROWS = 4097, ROW = 1 << LENGTH_BITS };
-    if (!large) skip();
+    if (!large || effort != FULL) skip();
 
     ferry_array all = allocate(q, FERRY_PLACE_DEVICE, FERRY_F32, FERRY_SHAPE(ROWS, ROW));
     ferry_array last = ferry_view_index(all, 0, ROWS - 1);

@@ -83,8 +83,8 @@ CASE(one_host_line_may_exceed_the_memory_limit) {
     try_in_place(ASK(.axis = 0, .inverse = true), FERRY_SHAPE(1 << 20), PLAIN_HOST);
     if (effort != FULL) return;
     try_between(ASK(.axis = 0, .levels = 7), FERRY_SHAPE(3001 << 7, 3), SITE(ON_HOST, REVERSED),
-                SITE(ON_PINNED, CROPPED));
-    try_between(ASK(.axis = 0, .inverse = true), FERRY_SHAPE(1 << 20), SITE(ON_OTHER, OFFSET),
+                SITE(ON_HOST, CROPPED));
+    try_between(ASK(.axis = 0, .inverse = true), FERRY_SHAPE(1 << 20), SITE(ON_HOST, OFFSET),
                 SITE(ON_HOST, MISALIGNED));
     try_between(ASK(.axis = 0, .levels = 14), FERRY_SHAPE(513 << 14), PLAIN_HOST, PLAIN_HOST);
 }

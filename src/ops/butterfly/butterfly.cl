@@ -45,6 +45,13 @@ INLINE void store_vector(global real_t *to, vector_t value) {
 #endif
 }
 
+/* Follows the reading of a tile, whose elements other work-items may go on to overwrite. */
+INLINE void finish_reading(void) {
+#if GROUP > 1
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
 /* For sets of bits in an int. */
 #define LOW_BITS(count) ((1 << (count)) - 1)
 

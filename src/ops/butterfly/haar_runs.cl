@@ -153,16 +153,63 @@ INLINE void run_slab(const pass *work, corner start, global real_t *room, int ti
     }
 }
 
+#define SHORT_BITS 4
+
+INLINE void mix_short_row(real_t *values, int pairs) {
+    real_t before[1 << SHORT_BITS];
+
+    UNROLLED for (int i = 0; i < 1 << SHORT_BITS; i++) before[i] = values[i];
+    UNROLLED for (int pair = 0; pair < 1 << (SHORT_BITS - 1); pair++) {
+        if (pair >= pairs) continue;
+        real_t a = before[INVERSE ? pair : 2 * pair];
+        real_t b = before[INVERSE ? pairs + pair : 2 * pair + 1];
+
+        values[INVERSE ? 2 * pair : pair] = (a + b) * ROOT_HALF;
+        values[INVERSE ? 2 * pair + 1 : pairs + pair] = (a - b) * ROOT_HALF;
+    }
+}
+
+/* Every level of rows of a few elements, in registers. `bits` is a constant. */
+INLINE void run_short_rows(const pass *work, long first, long end, int bits) {
+    for (long row = first; row < end; row++) {
+        global real_t *signal = element_at(work->signal, row, 0, 0);
+        global real_t *coefficients = element_at(work->details, row, 0, 0);
+        real_t values[1 << SHORT_BITS];
+
+        UNROLLED for (int i = 0; i < 1 << SHORT_BITS; i++) {
+            values[i] = i < 1 << bits ? (INVERSE ? coefficients : signal)[i] : 0;
+        }
+        UNROLLED for (int turn = 0; turn < SHORT_BITS; turn++) {
+            if (turn < bits) mix_short_row(values, 1 << (INVERSE ? turn : bits - 1 - turn));
+        }
+        UNROLLED for (int i = 0; i < 1 << SHORT_BITS; i++) {
+            if (i < 1 << bits) (INVERSE ? signal : coefficients)[i] = values[i];
+        }
+    }
+}
+
+INLINE void run_tile(const pass *work, long tile, global real_t *room, int tile_bits,
+                     bool in_place) {
+    corner start = corner_of(work, tile, tile_bits);
+    long end = min(work->slab_count,
+                   start.slab + (1 << (tile_bits - work->span_bits - work->column_bits)));
+
+#if ROWS
+    UNROLLED for (int bits = 1; bits <= SHORT_BITS; bits++) {
+        if (work->length != 1 << bits || work->levels != bits) continue;
+        run_short_rows(work, start.slab, end, bits);
+        start.slab = end;
+    }
+#endif
+    for (; start.slab < end; start.slab++)
+        run_slab(work, start, room, tile_bits, in_place);
+}
+
 KERNEL void haar_runs(PASS, ARRAY(scratch), long tiles, int tile_bits, int in_place) {
     pass work = THE_PASS;
     global real_t *room = FIRST(real_t, scratch) + (GROUP_ID << (tile_bits + in_place));
     long share = divide_up(tiles, get_num_groups(0));
 
-    for (long tile = GROUP_ID * share; tile < min(tiles, (GROUP_ID + 1) * share); tile++) {
-        corner start = corner_of(&work, tile, tile_bits);
-        long end = start.slab + (1 << (tile_bits - span_bits - work.column_bits));
-
-        for (; start.slab < min(end, slab_count); start.slab++)
-            run_slab(&work, start, room, tile_bits, in_place);
-    }
+    for (long tile = GROUP_ID * share; tile < min(tiles, (GROUP_ID + 1) * share); tile++)
+        run_tile(&work, tile, room, tile_bits, in_place);
 }

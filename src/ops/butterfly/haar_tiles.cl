@@ -42,7 +42,7 @@ INLINE void mix_sets(const pass *work, local real_t *shared, int done, bool inve
 INLINE void mix_tile(const pass *work, local real_t *shared, bool inverse) {
     int rounds = (TILE_BITS + SET_BITS - 1) / SET_BITS;
 
-    group_sync();
+    finish_reading();
 #if ROWS && PTX
     UNROLLED
 #endif

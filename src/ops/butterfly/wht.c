@@ -40,11 +40,11 @@ static planning plan_passes(const fy_device *device, int levels, const ferry_arr
     return plan;
 }
 
-/* Where slabs are narrower than a vector, it takes several positions or rows. */
+/* In flat slabs a vector may take several positions or rows. A CPU's may be partly outside. */
 static bool takes_vectors(const fy_device *device, const fy_operand *slabs, int64_t width) {
     const int64_t *shape = slabs->array.shape;
     int64_t columns = shape[FY_COLUMNS];
-    int64_t run = columns > 1 ? columns : shape[FY_POSITIONS];
+    int64_t run = columns > 1 ? INT64_C(1) << fy_bits_for(columns) : shape[FY_POSITIONS];
     bool is_flat = slabs->extent.contiguous && !(columns & (columns - 1));
 
     if (fy_is_host(device)) return is_flat || run >= width;
@@ -60,9 +60,9 @@ static void begin_job(fy_job *job, fy_op *op, const planning *plan, const fy_ope
     int64_t bytes = on_cpu ? FY_CPU_VECTOR_BYTES : FY_GPU_VECTOR_BYTES;
     int64_t width = bytes / fy_type_bytes(out->array.type);
 
-    if (device->quirks.fragile_vectors || !takes_vectors(device, out, width) ||
-        !takes_vectors(device, in, width))
-        width = 1;
+    if (device->quirks.fragile_vectors) width = 1;
+    while (width > 1 && !(takes_vectors(device, out, width) && takes_vectors(device, in, width)))
+        width = on_cpu ? width / 2 : 1;
     int width_bits = fy_bits_for(width);
     int held_bits = plan->tiling.vector_bits + (width == 1 && !on_cpu);
     int64_t turns = INT64_C(1) << (plan->bits - width_bits - held_bits);

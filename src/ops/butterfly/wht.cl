@@ -60,6 +60,11 @@ INLINE void put(local vector_t *shared, const vector_t *values, int vector, int 
     UNROLLED for (int i = 0; i < HELD; i++) shared[slot_of(vector) ^ slot_of(i << at)] = values[i];
 }
 
+/* The window that starts at the lowest of some stages, or at bit 0 if there are none. */
+INLINE int lowest_window(int stages, int top) {
+    return clamp(31 - (int)clz(stages & -stages), 0, top);
+}
+
 /* The count is apart from the position, so that a compiler sees when there is only one turn. */
 #define EACH_TURN(turn, top)                                                                       \
     for (int taken = 0, turn = ITEM; taken < 1 << (top); taken += GROUP, turn += GROUP)
@@ -84,11 +89,12 @@ KERNEL void wht_pass(SLABS(out), SLABS(in), long end, long columns, int column_b
     from.first += column;
     to.first += column;
 
-    /* A CPU reads in order. A GPU's first and last windows leave whole lines to neighbours. */
+    /* A CPU goes from the lowest stage up. A GPU's first and last windows leave whole lines to
+     * neighbours. */
     int top = bits - WIDTH_BITS - HELD_BITS;
-    int opening = ON_CPU ? 0 : top;
-    int closing = ON_CPU ? top : min(top, max(top - HELD_BITS, (int)LINE_BITS));
     int left = stages >> WIDTH_BITS;
+    int opening = ON_CPU ? lowest_window(left, top) : top;
+    int closing = ON_CPU ? top : min(top, max(top - HELD_BITS, (int)LINE_BITS));
 
     window steps = window_at(cut, from, opening);
     EACH_TURN(turn, top) {
@@ -98,10 +104,10 @@ KERNEL void wht_pass(SLABS(out), SLABS(in), long end, long columns, int column_b
         put(shared, values, open_gap(turn, opening, HELD_BITS), opening);
     }
     left &= ~((HELD - 1) << opening);
-    group_sync();
+    finish_reading();
 
     while (left & ~((HELD - 1) << closing)) {
-        int at = min(top, 31 - (int)clz(left & -left));
+        int at = lowest_window(left, top);
 
         EACH_TURN(turn, top) {
             take(values, shared, open_gap(turn, at, HELD_BITS), at);
