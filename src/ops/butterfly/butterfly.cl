@@ -13,6 +13,11 @@ typedef real_t vector_t;
 typedef PASTE(real_t, WIDTH) vector_t;
 #endif
 
+typedef union lanes {
+    vector_t all;
+    real_t at[WIDTH];
+} lanes;
+
 /* Strides are in elements. */
 typedef struct slabs {
     global real_t *first;

@@ -11,11 +11,6 @@
 /* Whether a vector's coefficients can be of several levels. */
 #define MIXES_LEVELS (ROWS & (WIDTH > 1) & !STRETCH)
 
-typedef union lanes {
-    vector_t all;
-    real_t at[WIDTH];
-} lanes;
-
 /* A gap after every 32 keeps strides of powers of two off one bank. It is a sum over the bits. */
 INLINE int slot_of(int element) {
     return element + (element >> 5);

@@ -4,6 +4,10 @@
 
 extern const fy_embedded fy_wht_tile_cl, fy_wht_cl;
 
+/* From this size on, a GPU's pass gets a program for its own stages, which saves a quarter of the
+ * instructions and some registers. */
+#define SMALLEST_FIXED (16 * FY_MIB)
+
 typedef struct planning {
     fy_tiling tiling;
     int64_t columns;
@@ -75,7 +79,7 @@ static void begin_job(fy_job *job, fy_op *op, const planning *plan, const fy_ope
     fy_job_define(job, "ROOM_BITS", on_cpu ? plan->tiling.most_bits : plan->bits);
 }
 
-static ferry_status run_pass(fy_job *job, const planning *plan, int done, bool inverse,
+static ferry_status run_pass(fy_op *op, const planning *plan, int done, bool inverse,
                              const fy_operand *out, const fy_operand *in) {
     const int64_t *shape = out->array.shape;
     int stages = next_stages(plan, done);
@@ -85,30 +89,34 @@ static ferry_status run_pass(fy_job *job, const planning *plan, int done, bool i
     int64_t end = shape[FY_SLABS] * shape[FY_POSITIONS] << column_bits;
     int64_t strips = fy_divide_up(plan->columns, INT64_C(1) << column_bits);
     float scale = inverse ? 1.0F / (float)(1 << stages) : 1.0F;
+    int set = ((1 << stages) - 1) << low_bits;
+    bool is_fixed = !fy_is_host(op->device) && out->extent.bytes >= SMALLEST_FIXED;
+    fy_job job;
 
-    fy_job_slabs(job, out);
-    fy_job_slabs(job, in);
-    fy_job_long(job, end);
-    fy_job_long(job, plan->columns);
-    fy_job_bits(job, column_bits);
-    fy_job_bits(job, plan->levels);
-    fy_job_bits(job, low_bits);
-    fy_job_bits(job, high_from);
-    fy_job_bits(job, plan->bits);
-    fy_job_bits(job, ((1 << stages) - 1) << low_bits);
-    fy_job_value(job, &scale, sizeof scale);
-    return fy_job_run(job, "wht_pass", strips * fy_divide_up(end, INT64_C(1) << plan->bits));
+    begin_job(&job, op, plan, out, in);
+    fy_job_define(&job, "STAGES", is_fixed ? set : 0);
+    fy_job_slabs(&job, out);
+    fy_job_slabs(&job, in);
+    fy_job_long(&job, end);
+    fy_job_long(&job, plan->columns);
+    fy_job_bits(&job, column_bits);
+    fy_job_bits(&job, plan->levels);
+    fy_job_bits(&job, high_from);
+    fy_job_bits(&job, plan->bits);
+    fy_job_bits(&job, set);
+    fy_job_value(&job, &scale, sizeof scale);
+    ferry_status status =
+        fy_job_run(&job, "wht_pass", strips * fy_divide_up(end, INT64_C(1) << plan->bits));
+    fy_job_end(&job);
+    return status;
 }
 
 ferry_status fy_wht_slabs(fy_op *op, fy_transform transform, const fy_operand *out,
                           const fy_operand *in) {
     planning plan = plan_passes(op->device, transform.levels, &out->array);
     ferry_status status = FERRY_OK;
-    fy_job job;
 
-    begin_job(&job, op, &plan, out, in);
     for (int done = 0; done < plan.levels && !status; done += next_stages(&plan, done))
-        status = run_pass(&job, &plan, done, transform.inverse, out, done ? out : in);
-    fy_job_end(&job);
+        status = run_pass(op, &plan, done, transform.inverse, out, done ? out : in);
     return status;
 }

@@ -8,16 +8,13 @@
  *
  * A GPU's tile has ROOM_BITS. A CPU's may have fewer, and its one work-item takes many turns. */
 
-/* The vectors that a GPU moves at once, from global memory or from the banks of local memory. */
-#define LINE_BITS (ON_CPU ? 0 : 7 - WIDTH_BITS - (sizeof(real_t) == 8 ? 3 : 2))
-
-/* The stages within a vector: each lane, or its negative, is added to its partner. */
+/* The stages within a vector. */
 INLINE vector_t mix_lanes(vector_t v, int stages) {
 #if WIDTH == 2
-    if (stages & 1) v = v.s10 + v * (vector_t)(1, -1);
+    if (stages & 1) v = (vector_t)(v.x + v.y, v.x - v.y);
 #elif WIDTH == 4
-    if (stages & 1) v = v.s1032 + v * (vector_t)(1, -1, 1, -1);
-    if (stages & 2) v = v.s2301 + v * (vector_t)(1, 1, -1, -1);
+    if (stages & 1) v = (vector_t)(v.x + v.y, v.x - v.y, v.z + v.w, v.z - v.w);
+    if (stages & 2) v = (vector_t)(v.lo + v.hi, v.lo - v.hi);
 #elif WIDTH == 8
     if (stages & 1) v = v.s10325476 + v * (vector_t)(1, -1, 1, -1, 1, -1, 1, -1);
     if (stages & 2) v = v.s23016745 + v * (vector_t)(1, 1, -1, -1, 1, 1, -1, -1);
@@ -47,19 +44,6 @@ INLINE void mix_between(vector_t *values, int stages) {
     }
 }
 
-/* Keeps neighbouring work-items in different banks, wherever the window is. */
-INLINE int slot_of(int vector) {
-    return vector ^ (vector >> HELD_BITS & LOW_BITS(LINE_BITS));
-}
-
-INLINE void take(vector_t *values, local const vector_t *shared, int vector, int at) {
-    UNROLLED for (int i = 0; i < HELD; i++) values[i] = shared[slot_of(vector) ^ slot_of(i << at)];
-}
-
-INLINE void put(local vector_t *shared, const vector_t *values, int vector, int at) {
-    UNROLLED for (int i = 0; i < HELD; i++) shared[slot_of(vector) ^ slot_of(i << at)] = values[i];
-}
-
 /* The window that starts at the lowest of some stages, or at bit 0 if there are none. */
 INLINE int lowest_window(int stages, int top) {
     return clamp(31 - (int)clz(stages & -stages), 0, top);
@@ -69,12 +53,15 @@ INLINE int lowest_window(int stages, int top) {
 #define EACH_TURN(turn, top)                                                                       \
     for (int taken = 0, turn = ITEM; taken < 1 << (top); taken += GROUP, turn += GROUP)
 
-/* `stages` is a set of the tile's bits. Neighbouring groups take neighbouring strips. */
+/* Stages are a set of the tile's bits, which a program may fix as STAGES. Neighbouring groups take
+ * neighbouring strips. */
 KERNEL void wht_pass(SLABS(out), SLABS(in), long end, long columns, int column_bits,
-                     int position_bits, int low_bits, int high_from, int given_bits, int stages,
+                     int position_bits, int high_from, int given_bits, int given_stages,
                      float scale) {
     local vector_t shared[1 << (ROOM_BITS - WIDTH_BITS)];
     int bits = ON_CPU ? given_bits : ROOM_BITS;
+    int stages = STAGES ? STAGES : given_stages;
+    int low_bits = lowest_window(stages, bits);
     uint strips = (columns + LOW_BITS(column_bits)) >> column_bits;
     long number = (uint)GROUP_ID / strips;
     long column = (GROUP_ID - number * strips) << column_bits;
@@ -98,7 +85,7 @@ KERNEL void wht_pass(SLABS(out), SLABS(in), long end, long columns, int column_b
 
     window steps = window_at(cut, from, opening);
     EACH_TURN(turn, top) {
-        fetch(values, cut, from, &steps, open_gap(turn, opening, HELD_BITS));
+        fetch(values, shared, cut, from, &steps, open_gap(turn, opening, HELD_BITS));
         mix_within(values, stages);
         mix_between(values, left >> opening);
         put(shared, values, open_gap(turn, opening, HELD_BITS), opening);
@@ -118,11 +105,11 @@ KERNEL void wht_pass(SLABS(out), SLABS(in), long end, long columns, int column_b
         group_sync();
     }
 
-    steps = window_at(cut, to, closing);
     EACH_TURN(turn, top) {
         take(values, shared, open_gap(turn, closing, HELD_BITS), closing);
         mix_between(values, left >> closing);
         UNROLLED for (int i = 0; i < HELD; i++) values[i] *= (real_t)scale;
-        deliver(to, values, cut, &steps, open_gap(turn, closing, HELD_BITS));
+        steps = window_at(cut, to, closing);
+        deliver(to, values, shared, cut, &steps, open_gap(turn, closing, HELD_BITS));
     }
 }

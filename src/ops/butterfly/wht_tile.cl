@@ -8,6 +8,9 @@
 
 #define HELD (1 << HELD_BITS)
 
+/* The vectors that a GPU moves at once, from global memory or from the banks of local memory. */
+#define LINE_BITS (ON_CPU ? 0 : 7 - WIDTH_BITS - (sizeof(real_t) == 8 ? 3 : 2))
+
 typedef struct tile {
     int column_bits;
     int position_bits;
@@ -32,14 +35,28 @@ INLINE long offset_of(tile cut, slabs array, long index) {
            (index & LOW_BITS(cut.column_bits));
 }
 
+/* Keeps neighbouring work-items in different banks, wherever the window is. */
+INLINE int slot_of(int vector) {
+    return vector ^ (vector >> HELD_BITS & LOW_BITS(LINE_BITS));
+}
+
+INLINE void take(vector_t *values, local const vector_t *shared, int vector, int at) {
+    UNROLLED for (int i = 0; i < HELD; i++) values[i] = shared[slot_of(vector) ^ slot_of(i << at)];
+}
+
+INLINE void put(local vector_t *shared, const vector_t *values, int vector, int at) {
+    UNROLLED for (int i = 0; i < HELD; i++) shared[slot_of(vector) ^ slot_of(i << at)] = values[i];
+}
+
 /* What the bits of a window add to an index, and to an offset. */
 typedef struct window {
+    int at;
     long indexes[HELD_BITS];
     long offsets[HELD_BITS];
 } window;
 
 INLINE window window_at(tile cut, slabs array, int at) {
-    window steps;
+    window steps = {at};
 
     UNROLLED for (int bit = 0; bit < HELD_BITS; bit++) {
         steps.indexes[bit] = index_in(cut, 1 << (at + bit));
@@ -66,33 +83,25 @@ INLINE long lanes_inside(tile cut, long index) {
 
 #if ON_CPU && WIDTH > 1
 
-static __attribute__((noinline)) void copy_in(real_t *lanes, global const real_t *from, int count) {
-    for (int lane = 0; lane < WIDTH; lane++)
-        lanes[lane] = lane < count ? from[lane] : 0;
-}
-
-static __attribute__((noinline)) void copy_out(global real_t *to, const real_t *lanes, int count) {
-    for (int lane = 0; lane < count; lane++)
-        to[lane] = lanes[lane];
-}
-
 INLINE vector_t load_inside(global const real_t *from, long count) {
-    real_t lanes[WIDTH];
+    lanes value = {(vector_t)0};
 
     if (count >= WIDTH) return load_vector(from);
-    if (count <= 0) return 0;
-    copy_in(lanes, from, count);
-    return PASTE(vload, WIDTH)(0, lanes);
+    UNROLLED for (int lane = 0; lane < WIDTH - 1; lane++) {
+        if (lane < count) value.at[lane] = from[lane];
+    }
+    return value.all;
 }
 
 INLINE void store_inside(global real_t *to, vector_t value, long count) {
-    real_t lanes[WIDTH];
+    lanes parts = {value};
 
     if (count >= WIDTH) {
         store_vector(to, value);
-    } else if (count > 0) {
-        PASTE(vstore, WIDTH)(value, 0, lanes);
-        copy_out(to, lanes, count);
+        return;
+    }
+    UNROLLED for (int lane = 0; lane < WIDTH - 1; lane++) {
+        if (lane < count) to[lane] = parts.at[lane];
     }
 }
 
@@ -113,7 +122,15 @@ INLINE bool is_inside(tile cut, const window *steps, long index) {
     return lanes_inside(cut, index + sum_of_steps(steps->indexes, HELD - 1)) >= WIDTH;
 }
 
-INLINE void fetch(vector_t *values, tile cut, slabs in, const window *steps, int vector) {
+/* At the array's edges vectors go through their slots, in a loop that takes few registers. */
+#if ON_CPU
+#define AT_EDGE _Pragma("unroll 1")
+#else
+#define AT_EDGE _Pragma("unroll 4")
+#endif
+
+INLINE void fetch(vector_t *values, local vector_t *shared, tile cut, slabs in, const window *steps,
+                  int vector) {
     long index = cut.first + index_in(cut, vector);
     global const real_t *from = in.first + offset_of(cut, in, index);
 
@@ -123,13 +140,16 @@ INLINE void fetch(vector_t *values, tile cut, slabs in, const window *steps, int
         }
         return;
     }
-    UNROLLED for (int i = 0; i < HELD; i++) {
-        values[i] = load_inside(from + sum_of_steps(steps->offsets, i),
-                                lanes_inside(cut, index + sum_of_steps(steps->indexes, i)));
+    AT_EDGE for (int i = 0; i < HELD; i++) {
+        shared[slot_of(vector | i << steps->at)] =
+            load_inside(from + sum_of_steps(steps->offsets, i),
+                        lanes_inside(cut, index + sum_of_steps(steps->indexes, i)));
     }
+    take(values, shared, vector, steps->at);
 }
 
-INLINE void deliver(slabs out, const vector_t *values, tile cut, const window *steps, int vector) {
+INLINE void deliver(slabs out, const vector_t *values, local vector_t *shared, tile cut,
+                    const window *steps, int vector) {
     long index = cut.first + index_in(cut, vector);
     global real_t *to = out.first + offset_of(cut, out, index);
 
@@ -139,8 +159,9 @@ INLINE void deliver(slabs out, const vector_t *values, tile cut, const window *s
         }
         return;
     }
-    UNROLLED for (int i = 0; i < HELD; i++) {
-        store_inside(to + sum_of_steps(steps->offsets, i), values[i],
+    put(shared, values, vector, steps->at);
+    AT_EDGE for (int i = 0; i < HELD; i++) {
+        store_inside(to + sum_of_steps(steps->offsets, i), shared[slot_of(vector | i << steps->at)],
                      lanes_inside(cut, index + sum_of_steps(steps->indexes, i)));
     }
 }
