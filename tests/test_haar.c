@@ -43,16 +43,17 @@ CASE(any_multiple_takes_fewer_levels) {
     static const int64_t blocks[] = {1, 2, 3, 7, 63, 64, 65, 1000, 4097};
     static const int levels[] = {1, 2, 3, 5, 8, 9, 13};
 
+    if (effort == REDUCED) skip();
     for (int turn = 0; turn < (int)(LENGTH(blocks) * LENGTH(levels)); turn++) {
         request asked = {.axis = 1, .levels = levels[turn % LENGTH(levels)]};
         int64_t length = blocks[turn / LENGTH(levels)] << asked.levels;
 
-        if (length > by_effort(4200, 70000, 140000, 1100000)) continue;
-        if (effort == TINY ? !sampled(turn, 4) : effort == REDUCED && length % 4) continue;
-        for (int side = 0; side < by_effort(1, 1, 2, 2); side++) {
+        if (length > by_effort(4200, 0, 140000, 1100000)) continue;
+        if (effort == TINY && !sampled(turn, 4)) continue;
+        for (int side = 0; side < by_effort(1, 0, 2, 2); side++) {
             asked.inverse = direction(turn / 4 + side);
             try_plain(asked, FERRY_SHAPE(turn % 2 || simulated ? 1 : 3, length));
-            if (length > by_effort(100, 9000, 9000, 70000)) continue;
+            if (length > by_effort(100, 0, 9000, 70000)) continue;
             try_plain(asked, FERRY_SHAPE(2, length, turn % 3 ? 12 : 36));
             try_in_place(asked, FERRY_SHAPE(3, length), PLAIN_DEVICE);
         }

@@ -1,6 +1,6 @@
-/* Haar transforms of long lines that are not on the device. The finest levels work on each short
- * block of positions alone, so blocks are swept, with an array for each level's details. What is
- * left is a transform of the blocks' approximations, which is spread in its turn. */
+/* Haar transforms of long lines that have to be moved or packed. The finest levels work on each
+ * short block of positions alone, so blocks are swept, with an array for each level's details. What
+ * is left is a transform of the blocks' approximations, which is spread in its turn. */
 #include "ops/butterfly/transform.h"
 #include "ops/transpose/route.h"
 #include "transfer/copy.h"
@@ -80,6 +80,8 @@ static ferry_status sweep_blocks(fy_op *op, fy_transform transform, const fy_ope
         fy_operand details = fy_stretch(coefficients, axis, blocks << i, 2 * blocks << i);
         uses[DETAILS + i] = (fy_use_of){in_blocks(&details, axis, blocks), use};
     }
+    for (int i = 0; i < DETAILS + of_blocks.levels; i++)
+        uses[i].use |= FY_PACKED;
     return fy_op_sweep(op, uses, DETAILS + of_blocks.levels, 1, transform_blocks, &of_blocks);
 }
 

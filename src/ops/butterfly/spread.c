@@ -55,7 +55,7 @@ ferry_status fy_transform_spread(fy_op *op, fy_transform transform, const fy_ope
     int64_t room = 0;
 
     ferry_status status = copied || scratch ? fy_pool_room(op->queue, &room) : FERRY_OK;
-    if (!status && copied) status = fy_op_piece_bytes(op, &piece_bytes);
+    if (!status && (copied || scratch > room)) status = fy_op_piece_bytes(op, &piece_bytes);
     if (status) return status;
 
     /* Pieces are cut by what is copied, so they bound the scratch only if that is everything. */
@@ -70,6 +70,10 @@ ferry_status fy_transform_spread(fy_op *op, fy_transform transform, const fy_ope
         return spread_halves(op, transform, out, in, across);
     if (copied + scratch > room && transform.is_haar && in_place && !fy_on_device(in))
         return fy_haar_through_copy(op, transform, out);
+    if (copied + scratch > room && !in_place &&
+        !(in->extent.contiguous && out->extent.contiguous) &&
+        fy_haar_can_stream(transform, in, piece_bytes))
+        return fy_haar_stream(op, transform, out, in);
 
     status = fy_op_check_room(op, copied + scratch, "a line");
     return status ? status : fy_op_whole(op, uses, 2, 0, run_piece, &transform);
