@@ -137,8 +137,7 @@ static ferry_status multiply_in_segments(fy_job *job, const fy_product *product,
     return fy_teams_run(job, "add_segments", &teams);
 }
 
-ferry_status fy_product_by_vector(fy_op *op, const fy_product *given) {
-    fy_product product = facing_forward(*given);
+static ferry_status multiply_forward(fy_op *op, fy_product product) {
     fy_matrix x = product.b;
     int64_t room = 0;
     fy_job job;
@@ -157,4 +156,8 @@ ferry_status fy_product_by_vector(fy_op *op, const fy_product *given) {
                                    : multiply(&job, &product, &plan, NULL);
     fy_job_end(&job);
     return status;
+}
+
+ferry_status fy_product_by_vector(fy_op *op, const fy_product *product) {
+    return multiply_forward(op, facing_forward(*product));
 }
