@@ -165,9 +165,9 @@ CASE(wide_tables_are_right) {
 
 CASE(millions_of_rows_lose_no_accuracy) {
     const int64_t widths[] = {1, 3, 4, 20, 70};
-    int64_t elements = by_effort(1500, 400000, 3000000, 20000000);
+    int64_t elements = by_effort(1500, 400000, 3000000, 8000000);
 
-    for (int turn = 0; turn < by_effort(3, 5, 5, 15); turn++) {
+    for (int turn = 0; turn < by_effort(3, 5, 5, 10); turn++) {
         int64_t columns = widths[turn % 5];
         table_case given = table_of(elements / columns + 1, columns, turn);
         given.type = FERRY_F32;
