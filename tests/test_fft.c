@@ -51,6 +51,11 @@ static void check(problem given) {
     end_trial();
 }
 
+/* On a CPU runtime, the dearer cases are shared out between the plain run and the discrete one. */
+static bool is_for_this_run(bool discrete) {
+    return effort == FULL || (effort != REDUCED && flags.discrete == discrete);
+}
+
 /* A length that is a few passes over columns on any device, with the knobs that make it so. */
 static int64_t long_length(void) {
     set_knobs("fft.local = 8\nfft.slice = 1");
@@ -83,7 +88,7 @@ CASE(lengths_with_a_large_prime) {
     static const int64_t lengths[] = {17, 23, 34, 97, 127, 1009, 4097};
 
     if (effort == FULL) check_lengths(lengths, LENGTH(lengths), FORWARD, 1);
-    else if (effort != REDUCED) check_lengths(lengths, 2, FORWARD, 1);
+    else if (is_for_this_run(false)) check_lengths(lengths, effort == TINY ? 1 : 2, FORWARD, 1);
 }
 
 CASE(real_lengths) {
@@ -111,21 +116,20 @@ CASE(passes_alternate_between_arrays) {
         rows.in_place = turn == 1 || turn == 2;
         check(rows);
     }
-    if (effort > TINY) {
+    if (effort > TINY && is_for_this_run(false)) {
         problem longer = on_device(FORWARD, FERRY_SHAPE(64 * length), 0);
         check(longer);
         longer.in_place = true;
         check(longer);
     }
-    if (effort == TINY || !sampled(0, 2)) return;
+    if (effort == TINY || !is_for_this_run(true)) return;
     check(on_device(FROM_REAL, FERRY_SHAPE(2, 2 * length), 0));
     check(on_device(TO_REAL, FERRY_SHAPE(2, 2 * length), 0));
 }
 
 CASE(every_place_and_layout) {
     for (int turn = 0; turn < by_effort(9, 9, SITES, 2 * SITES); turn++) {
-        kind which =
-            effort == FULL || (effort != REDUCED && flags.discrete) ? turn % KINDS : turn % 2;
+        kind which = is_for_this_run(true) ? turn % KINDS : turn % 2;
         check((problem){which, FERRY_SHAPE(3, 7, 8), .norm = turn % 3,
                         .in_place = which == INVERSE && turn % 3 == 0, .from = input_site(turn),
                         .to = output_site(turn)});
@@ -179,7 +183,7 @@ CASE(every_knob_at_its_extremes) {
     };
 
     for (int i = 0; i < (effort == FULL ? 4 : 2); i++) {
-        if (!sampled(i, 2)) continue;
+        if (!is_for_this_run(i)) continue;
         set_knobs("%s", settings[i]);
         check(on_device(FORWARD, FERRY_SHAPE(16, 19), FERRY_AXIS(0)));
         if (effort < FULL) continue;
@@ -237,14 +241,14 @@ CASE(a_warm_transform_allocates_nothing_and_repeats_its_bits) {
 }
 
 CASE(host_arrays_larger_than_the_memory_limit) {
-    if (effort < USUAL) return;
+    if (effort == TINY || !is_for_this_run(true)) return;
     limit_memory("2M");
     check((problem){INVERSE, FERRY_SHAPE(40, long_length() * (effort == FULL ? 2 : 1)),
                     .in_place = true, .to = PLAIN_HOST});
     check((problem){FORWARD, FERRY_SHAPE(64, 2500), FERRY_AXIS(0), .from = PLAIN_HOST,
                     .to = PLAIN_HOST});
     reset_knobs();
-    check((problem){TO_REAL, FERRY_SHAPE(5000, 8, 8), FERRY_AXIS(1) | FERRY_AXIS(2),
+    check((problem){TO_REAL, FERRY_SHAPE(4500, 8, 8), FERRY_AXIS(1) | FERRY_AXIS(2),
                     .from = PLAIN_HOST, .to = PLAIN_HOST});
 
     begin_trial("too long");
@@ -255,11 +259,11 @@ CASE(host_arrays_larger_than_the_memory_limit) {
 }
 
 CASE(constants_are_written_alike_in_a_german_locale) {
-    if (effort == REDUCED) return;
+    if (!is_for_this_run(false)) return;
     setenv("LOCPATH", built_path("locale"), 1);
     assert_non_null(setlocale(LC_NUMERIC, "de_DE"));
     set_knobs("fft.table = off");
-    check(on_device(FORWARD, FERRY_SHAPE(3, 15 * 3), 0));
+    check(on_device(FORWARD, FERRY_SHAPE(3, 12), 0));
     assert_string_equal(setlocale(LC_NUMERIC, NULL), "de_DE");
     assert_string_equal(localeconv()->decimal_point, ",");
     setlocale(LC_NUMERIC, "C");
@@ -320,31 +324,43 @@ static void make_many_plans(ferry_array out, ferry_array in) {
     }
 }
 
+/* Frees a call that waits when it should not, so that the test fails and does not hang. */
+static void *set_in_the_end(void *signal) {
+    if (!ferry_signal_wait(signal, 1, 60)) return NULL;
+    ferry_signal_set(signal, 1);
+    return signal;
+}
+
 CASE(a_plan_is_evicted_while_its_work_waits) {
     ferry_signal *signal = NULL;
+    pthread_t watcher;
+    void *gave_up = NULL;
 
-    if (effort < FULL && (effort != USUAL || flags.discrete)) return;
+    if (effort == TINY || !is_for_this_run(false)) return;
     ferry_queue *producer = open_sibling();
     begin_trial("eviction");
     specimen *in = new_input(FERRY_C64, FERRY_SHAPE(long_length()), PLAIN_DEVICE, UNIT_VALUES);
     specimen *out = new_output(FERRY_C64, in->shape, PLAIN_DEVICE);
     specimen *pair = new_input(FERRY_C64, FERRY_SHAPE(2), PLAIN_DEVICE, UNIT_VALUES);
     specimen *sums = new_output(FERRY_C64, pair->shape, PLAIN_DEVICE);
-    if (effort == FULL) set_knobs("fft.local = 8\nfft.table = on");
+    set_knobs("fft.local = 8\nfft.table = on");
     OK(ferry_fft(q, out->array, in->array, NULL));
     make_many_plans(sums->array, pair->array);
     upload(out);
 
     OK(ferry_signal_create(producer, &signal));
     OK(ferry_queue_wait_signal(q, signal, 1));
+    assert_int_equal(pthread_create(&watcher, NULL, set_in_the_end, signal), 0);
     set_knobs("fft.local = 8\nfft.table = on");
     long buffers = driver_get("clCreateBuffer");
     OK(ferry_fft(q, out->array, in->array, NULL));
     bool was_evicted = driver_get("clCreateBuffer") > buffers;
     make_many_plans(sums->array, pair->array);
     ferry_signal_set(signal, 1);
+    pthread_join(watcher, &gave_up);
     ferry_signal_release(signal);
     ferry_queue_release(producer);
+    REQUIRE(!gave_up, "an eviction waited for the queue");
     REQUIRE(was_evicted || flags.group_limit, "100 plans left the first one in place");
     expect_fourier(out, in, FERRY_INIT(ferry_fft_options));
     expect_fourier(sums, pair, FERRY_INIT(ferry_fft_options));
@@ -361,7 +377,7 @@ CASE(a_refusal_of_more_local_memory_than_is_reported_falls_back) {
 }
 
 CASE(a_failed_build_is_reported_and_not_kept) {
-    if (effort != USUAL && effort != FULL) return;
+    if (effort == TINY || !is_for_this_run(true)) return;
     float pair[] = {1, 2, 3, 4, 5, 6};
     ferry_array line = ferry_wrap(pair, FERRY_C64, FERRY_SHAPE(3), NULL, FERRY_READ_WRITE);
 
@@ -377,7 +393,7 @@ CASE(doubles_need_a_device_that_has_them) {
     double numbers[4] = {0};
     ferry_array line = ferry_wrap(numbers, FERRY_C128, FERRY_SHAPE(2), NULL, FERRY_READ_WRITE);
 
-    if (effort == REDUCED) return;
+    if (!is_for_this_run(false)) return;
     WITHOUT_F64();
     FAILS(ferry_fft(q, line, line, NULL), FERRY_ERROR_UNSUPPORTED, "`in` is c128", "f64");
     check(on_device(FORWARD, FERRY_SHAPE(3, effort == FULL ? 17 : 2), 0));

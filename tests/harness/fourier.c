@@ -32,7 +32,7 @@ static void decimate(point *out, const point *in, int64_t length, int64_t step,
                      const point *roots) {
     int64_t prime = smallest_factor(length);
     int64_t rest = length / prime;
-    point terms[prime];
+    point terms[LARGEST_SUMMED_PRIME];
 
     for (int64_t r = 0; r < prime; r++) {
         if (rest == 1) out[r] = in[r * step];
