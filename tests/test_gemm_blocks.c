@@ -3,6 +3,11 @@
 
 #include "products.h"
 
+/* Blocks are cut alike at any work-group size, and each size costs programs. */
+static bool is_redundant(void) {
+    return simulated || flags.group_limit;
+}
+
 static product_case from_place(site_place place, ferry_type type, int64_t m, int64_t n, int64_t k) {
     product_case product = product_of(type, m, n, k);
 
@@ -38,7 +43,7 @@ CASE(with_room_each_byte_crosses_once) {
                                  {1, 2100, 1, 2050},   {300, 50, 60, 20},  {3, 900, 700, 9},
                                  {1, 4096, 4096, 4096}};
     bool on_gpu = effort == FULL && !on_cpu() && !flags.discrete;
-    if (simulated) skip();
+    if (is_redundant()) skip();
 
     for (int turn = 0; turn < (on_gpu ? 28 : 24); turn++) {
         const int64_t *shape = shapes[turn / 4];
@@ -61,7 +66,7 @@ CASE(large_blocks_cross_in_pieces) {
 }
 
 CASE(under_a_limit_bytes_cross_as_seldom_as_they_can) {
-    if (simulated) skip();
+    if (is_redundant()) skip();
 
     for (int64_t scale = 1; scale <= by_effort(0, 1, 1, 4); scale *= 4) {
         limit_memory(scale == 1 ? "256K" : "4M");
@@ -76,7 +81,7 @@ CASE(under_a_limit_bytes_cross_as_seldom_as_they_can) {
 /* Misaligned memory is copied on a CPU too. Only host memory is larger than the limit. */
 CASE(blocks_come_from_anywhere) {
     const int64_t shapes[][3] = {{150, 130, 140}, {40, 50, 900}, {700, 9, 30}, {1, 300, 200}};
-    if (simulated) skip();
+    if (is_redundant()) skip();
 
     for (int turn = 0; turn < by_effort(0, 9, SITES, 4 * SITES); turn++) {
         const int64_t *shape = shapes[turn % 4];
@@ -134,7 +139,7 @@ CASE(conjugates_follow_their_factors_into_blocks) {
 
 CASE(pinned_blocks_are_only_submitted_and_keep_their_turn) {
     ferry_signal *gate = NULL;
-    if (simulated) skip();
+    if (is_redundant()) skip();
 
     for (int turn = 0; turn < 2; turn++) {
         product_case product = from_place(ON_PINNED, FERRY_F32, 1500, 1100, 24);
