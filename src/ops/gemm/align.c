@@ -1,64 +1,96 @@
+/* Copies a factor that NVIDIA's engines would read slowly, if it is used often enough to pay. The
+ * tensor cores want rows that start on lines of the cache. Without them, a row should have one term
+ * of every line. */
 #include "ops/gemm/tiling.h"
 
 extern const fy_embedded fy_gemm_align_cl;
 
-enum { UNIT = 8, ALIGNING_GROUP = 256 };
+enum { UNIT_BYTES = 16, LINE_BYTES = 128, ALIGNING_GROUP = 256 };
 
-/* With fewer multiplications, the launches cost more than the tensor cores save. */
-#define FEWEST_MULTIPLICATIONS 3e7
+/* The fewest multiplications that pay for the launch: where the copy only speeds up an engine, and
+ * where it takes f16 to the tensor cores at all. */
+#define LARGE_PRODUCT 4e9
+#define LARGE_F16_PRODUCT 3e7
 
-/* The copy's shape, which is empty if the matrix needs none. */
-static ferry_shape shape_of_copy(const fy_matrix *matrix) {
-    fy_matrix stored = fy_in_memory_order(matrix);
-    int64_t batch = stored.batch_step ? stored.batch : 1;
+typedef struct factor {
+    fy_matrix *matrix;
+    int64_t uses;        /* of each element */
+    int64_t fewest_uses; /* that pay for a copy */
+    bool transposed;     /* the copy has a row for each of its columns */
+} factor;
 
-    return FERRY_SHAPE(fy_has_whole_units(&stored, UNIT) ? 0 : batch, stored.rows,
-                       fy_divide_up(stored.columns, UNIT) * UNIT);
+static fy_matrix as_copied(const factor *which, fy_matrix matrix) {
+    return which->transposed ? fy_matrix_transposed(matrix) : matrix;
 }
 
-static double bytes_of(ferry_shape shape) {
-    return 2.0 * (double)shape.lengths[0] * (double)shape.lengths[1] * (double)shape.lengths[2];
-}
-
-static ferry_status align(fy_op *op, fy_matrix *matrix, ferry_shape shape) {
+static ferry_status copy_rows(fy_op *op, const fy_operand *copy, const fy_matrix *source) {
     static const fy_embedded *const files[] = {&fy_matrix_cl, &fy_gemm_align_cl, NULL};
     int64_t group = fy_fit_group(op->device, ALIGNING_GROUP);
-    fy_matrix stored = fy_in_memory_order(matrix);
-    fy_operand copy;
+    bool turning = !fy_is_row_major(source);
     fy_job job;
 
-    if (!shape.lengths[0]) return FERRY_OK;
-    ferry_status status = fy_op_scratch(op, FERRY_F16, shape, &copy);
-    if (status) return status;
-
     fy_job_begin(&job, op, files, group);
-    fy_job_matrix_types(&job, FERRY_F16, FERRY_F16);
-    fy_job_array(&job, &copy);
-    fy_job_matrix(&job, &stored);
-    fy_job_long(&job, shape.lengths[0]);
-    fy_job_long(&job, stored.rows);
-    fy_job_long(&job, stored.columns);
-    status = fy_job_run(&job, "align_rows", fy_divide_up(copy.extent.count, UNIT * group));
+    fy_job_matrix_types(&job, source->type, source->type);
+    fy_job_define(&job, "TURNING", turning);
+    fy_job_array(&job, copy);
+    fy_job_matrix(&job, source);
+    fy_job_long(&job, copy->array.shape[0]);
+    fy_job_long(&job, source->rows);
+    fy_job_long(&job, source->columns);
+    fy_job_long(&job, copy->array.shape[2]);
+    ferry_status status = fy_job_run(
+        &job, "align_rows", fy_divide_up(copy->extent.bytes, (turning + 1) * group * UNIT_BYTES));
     fy_job_end(&job);
-
-    fy_matrix aligned = fy_matrix_part(fy_matrix_of(&copy), 0, stored.rows, 0, stored.columns);
-    aligned.batch = stored.batch;
-    if (!stored.batch_step) aligned.batch_step = 0;
-    *matrix = fy_is_row_major(matrix) ? aligned : fy_matrix_transposed(aligned);
     return status;
 }
 
-ferry_status fy_align_factors(fy_op *op, fy_product *product, int64_t *room, bool *aligned) {
-    ferry_shape a = shape_of_copy(&product->a);
-    ferry_shape b = shape_of_copy(&product->b);
-    double bytes = bytes_of(a) + bytes_of(b);
-    double multiplications = (double)(product->c.batch * product->c.rows * product->c.columns) *
-                             (double)product->a.columns;
+/* Does nothing if there is no room. */
+static ferry_status replace(fy_op *op, const factor *which, int64_t *room) {
+    fy_matrix source = as_copied(which, *which->matrix);
+    int64_t size = fy_type_bytes(source.type);
+    int64_t batch = source.batch_step ? source.batch : 1;
+    int64_t pitch = fy_divide_up(source.columns, LINE_BYTES / size) * (LINE_BYTES / size);
+    fy_operand copy;
 
-    *aligned = bytes == 0 || (bytes <= (double)*room && multiplications >= FEWEST_MULTIPLICATIONS);
-    if (!*aligned) return FERRY_OK;
+    if (pitch * size > *room / batch / source.rows) return FERRY_OK;
+    ferry_status status =
+        fy_op_scratch(op, source.type, FERRY_SHAPE(batch, source.rows, pitch), &copy);
+    if (!status) status = copy_rows(op, &copy, &source);
+    if (status) return status;
 
-    *room -= (int64_t)bytes;
-    ferry_status status = align(op, &product->a, a);
-    return status ? status : align(op, &product->b, b);
+    fy_matrix aligned = fy_matrix_part(fy_matrix_of(&copy), 0, source.rows, 0, source.columns);
+    aligned.batch = source.batch;
+    aligned.batch_step = batch > 1 ? aligned.batch_step : 0;
+    aligned.conjugate = source.conjugate;
+    aligned.padded = true;
+    *which->matrix = as_copied(which, aligned);
+    return fy_product_room(op, room);
+}
+
+static bool needs_copy(const factor *which, bool on_tensor_cores, double multiplications) {
+    fy_matrix source = as_copied(which, *which->matrix);
+    int64_t size = fy_type_bytes(source.type);
+    bool in_units = fy_has_whole_units(&source, UNIT_BYTES / size);
+    bool on_lines = !((source.offset | source.row_step * size) % (LINE_BYTES / 2));
+
+    if (source.type == FERRY_F16 && !in_units) return multiplications >= LARGE_F16_PRODUCT;
+    return !(in_units && (on_lines || !on_tensor_cores)) && which->uses >= which->fewest_uses &&
+           multiplications >= LARGE_PRODUCT;
+}
+
+/* Without tensor cores a tile is wider than it is high, so `b` has more to gain. */
+ferry_status fy_align_factors(fy_op *op, fy_product *product, bool on_tensor_cores, int64_t *room) {
+    const fy_matrix *c = &product->c;
+    double multiplications = (double)(c->batch * c->rows * c->columns) * (double)product->a.columns;
+    factor factors[] = {{&product->a, c->columns, 4096, true}, {&product->b, c->rows, 1024, false}};
+    ferry_status status = FERRY_OK;
+
+    for (factor *which = factors; !status && which < factors + 2; which++) {
+        if (on_tensor_cores) {
+            which->fewest_uses = 2048;
+            which->transposed = !fy_is_row_major(which->matrix);
+        }
+        if (needs_copy(which, on_tensor_cores, multiplications)) status = replace(op, which, room);
+    }
+    return status;
 }

@@ -26,13 +26,22 @@ typedef struct shape {
 } shape;
 
 /* Of two that are estimated alike, the first is taken. */
-static const shape plain_shapes[] = {{128, 256, 256, 16}, {128, 128, 256, 16}, {64, 128, 128, 8},
-                                     {64, 128, 256, 16},  {64, 64, 128, 8},    {64, 64, 256, 16},
-                                     {32, 64, 128, 8},    {32, 32, 64, 8},     {16, 128, 128, 4},
-                                     {128, 16, 128, 32},  {16, 16, 64, 8},     {0}};
-static const shape tensor_shapes[] = {{128, 256, 256, 2}, {128, 128, 256, 2}, {64, 128, 128, 2},
-                                      {64, 64, 128, 2},   {32, 32, 128, 2},   {16, 64, 128, 1},
-                                      {64, 16, 128, 4},   {16, 16, 32, 1},    {0}};
+static const shape plain_shapes[] = {{128, 256, 256, 16},
+                                     {64, 256, 256, 8},
+                                     {128, 128, 256, 16},
+                                     {64, 128, 128, 8},
+                                     {64, 128, 256, 16},
+                                     {64, 64, 128, 8},
+                                     {64, 64, 256, 16},
+                                     {32, 64, 128, 8},
+                                     {32, 32, 64, 8},
+                                     {16, 128, 128, 4},
+                                     {128, 16, 128, 32},
+                                     {16, 16, 64, 8},
+                                     {0}};
+static const shape tensor_shapes[] = {
+    {128, 256, 256, 2}, {128, 128, 128, 2}, {128, 128, 256, 2}, {64, 128, 128, 2}, {64, 64, 128, 2},
+    {32, 32, 128, 2},   {16, 64, 128, 1},   {64, 16, 128, 4},   {16, 16, 32, 1},   {0}};
 static const shape warpgroup_shapes[] = {
     {128, 256, 256, 8}, {128, 128, 256, 8}, {64, 128, 128, 4}, {0}};
 
@@ -91,7 +100,6 @@ static bool fit_tensor(const problem *task, fy_tiling *tiling) {
     if (registers > MOST_SUM_REGISTERS || fy_fit_group(task->device, tiling->group) < tiling->group)
         return false;
     tiling->depth = STRIP_BYTES / task->factor_bytes;
-    tiling->step = task->factor_bytes == 2 ? 16 : task->factor_bytes == 16 ? 4 : 8;
 
     int64_t strips = fy_max(tiling->rows, tiling->depth) + fy_max(tiling->columns, tiling->depth);
     int64_t wanted = warpgroups && tiling->group > 128 ? 6 : 4;

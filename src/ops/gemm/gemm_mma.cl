@@ -1,13 +1,16 @@
 /* The engine for NVIDIA's tensor cores, from compute capability 8.0: f16, tf32, f64 and c128.
  * A warp multiplies 16 rows by 8 columns by STEP terms in one instruction. */
 
-/* For every 8 lines a lane holds HALVES operands: one for each half of the step's terms. */
+/* For every 8 lines a lane holds HALVES operands: one for the step's terms, or one for each half of
+ * them. */
 #if FACTOR_BYTES < 8
 typedef uint operand_t;
+#define STEP (32 / FACTOR_BYTES)
 #define HALVES 2
 #else
 typedef sum_t operand_t;
-#define HALVES (STEP / 4)
+#define STEP 4
+#define HALVES 1
 #endif
 
 typedef struct fragment {
@@ -125,11 +128,6 @@ INLINE void multiply_block(sum_t *top, sum_t *bottom, const sum_t (*a)[HALVES], 
         top[j] = (sum_t)(x[j], y[j]);
         bottom[j] = (sum_t)(x[j + 2], y[j + 2]);
     }
-#elif HALVES == 2
-    __asm__(MMA("m16n8k8") "f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, "
-                           "%2, %3};"
-            : "+d"(top[0]), "+d"(top[1]), "+d"(bottom[0]), "+d"(bottom[1])
-            : "d"(a[0][0]), "d"(a[1][0]), "d"(a[0][1]), "d"(a[1][1]), "d"(b[0]), "d"(b[1]));
 #else
     double sums[] = {top[0], top[1], bottom[0], bottom[1]};
 

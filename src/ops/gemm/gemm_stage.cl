@@ -116,7 +116,7 @@ INLINE void end_copy(const feed *from, int side, int copy, local staged_t *to) {
 
 #endif
 
-INLINE void fetch_side(feed *from, int side, local staged_t *stage, int terms, bool is_whole) {
+INLINE void fetch_side(feed *from, int side, local staged_t *stage, int terms) {
     int inner_left = (OF(side, ALONG) ? terms : from->lines) - from->inner;
     int outer_left = (OF(side, ALONG) ? from->lines : terms) - from->outer;
 
@@ -128,7 +128,7 @@ INLINE void fetch_side(feed *from, int side, local staged_t *stage, int terms, b
         start_copy(from, side, copy, target_of(from, side, stage, copy),
                    (global const factor_t *)(from->next + outer * from->outer_step +
                                              inner * from->inner_step),
-                   is_whole || (inner < inner_left && outer < outer_left));
+                   inner < inner_left && outer < outer_left);
     }
     from->next += DEPTH * (OF(side, ALONG) ? from->inner_step : from->outer_step);
 }
@@ -146,14 +146,8 @@ typedef struct feeds {
 
 /* Starts the copies of the next stage, which past the last term is all zeros. */
 INLINE void fetch(feeds *from, local staged_t *stage) {
-    if (ASYNC && ORDER & 1 && from->a.lines == A_LINES && from->b.lines == B_LINES &&
-        from->terms_left >= DEPTH) {
-        fetch_side(&from->a, A, stage, DEPTH, true);
-        fetch_side(&from->b, B, stage, DEPTH, true);
-    } else {
-        fetch_side(&from->a, A, stage, from->terms_left, false);
-        fetch_side(&from->b, B, stage, from->terms_left, false);
-    }
+    fetch_side(&from->a, A, stage, from->terms_left);
+    fetch_side(&from->b, B, stage, from->terms_left);
     from->terms_left -= DEPTH;
     CLOSE_STAGE();
 }

@@ -5,6 +5,13 @@
 
 #define STEPS (DEPTH / STEP)
 
+/* NVIDIA's compiler would move the reads that end the loop to its start, and undo that. */
+INLINE void keep_reads_here(void) {
+#if ASYNC
+    __asm__ volatile("" ::: "memory");
+#endif
+}
+
 INLINE void add_terms(sum_t sums[SUM_ROWS][SUM_COLUMNS], feeds *from, local staged_t *stages) {
     int terms = from->terms_left;
     int reading = 0;
@@ -31,6 +38,7 @@ INLINE void add_terms(sum_t sums[SUM_ROWS][SUM_COLUMNS], feeds *from, local stag
         AWAIT_STAGES(STAGES - 2);
         group_sync();
         read_fragment(&fragments[0], stages + reading, 0);
+        keep_reads_here();
         accumulate(sums, &fragments[1]);
         terms -= DEPTH;
     } while (terms > 0);

@@ -1,6 +1,5 @@
 /* Takes the fastest engine that the device has and its compiler builds. */
 #include "ops/gemm/tiling.h"
-#include "ops/matrix/product.h"
 
 enum { AMPERE = 80, HOPPER = 90, TINY_AREA = 64, TINY_TERMS = 64 };
 
@@ -20,6 +19,12 @@ static bool has_engine(const fy_device *device, const int32_t *knobs, const fy_p
     }
 }
 
+/* An asynchronous copy cannot take a single f16. */
+static bool lies_in_units(const fy_matrix *matrix) {
+    fy_matrix stored = fy_in_memory_order(matrix);
+    return fy_has_whole_units(&stored, 8);
+}
+
 static bool is_tiny(const fy_product *product) {
     return product->c.rows * product->c.columns <= TINY_AREA && product->a.columns <= TINY_TERMS;
 }
@@ -30,17 +35,20 @@ ferry_status fy_product_by_tiles(fy_op *op, const fy_product *given) {
     fy_tuning knobs = fy_tuning_for(op->device, &fy_gemm_family);
     fy_product product =
         given->lower || fy_is_row_major(&given->c) ? *given : fy_product_transposed(*given);
-    bool aligned = true;
+    bool on_tensor_cores = has_engine(op->device, knobs.values, &product, FY_TENSOR_CORES);
     bool done = false;
     int64_t room = 0;
 
     ferry_status status = fy_product_room(op, &room);
-    if (!status && product.a.type == FERRY_F16 &&
-        has_engine(op->device, knobs.values, &product, FY_TENSOR_CORES))
-        status = fy_align_factors(op, &product, &room, &aligned);
+    if (!status &&
+        (on_tensor_cores || has_engine(op->device, knobs.values, &product, FY_ASYNC_COPIES)))
+        status = fy_align_factors(op, &product, on_tensor_cores, &room);
 
-    for (fy_engine engine = aligned ? FY_WARPGROUPS : FY_PORTABLE;
-         !status && !done && engine <= FY_PORTABLE; engine++) {
+    fy_engine engine =
+        product.a.type != FERRY_F16 || (lies_in_units(&product.a) && lies_in_units(&product.b))
+            ? FY_WARPGROUPS
+            : FY_PORTABLE;
+    for (; !status && !done && engine <= FY_PORTABLE; engine++) {
         int mark = op->held_count;
         fy_tiling tiling;
 

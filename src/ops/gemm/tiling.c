@@ -35,10 +35,11 @@ static const fy_embedded *const *files_of(fy_engine engine) {
 
 bool fy_has_whole_units(const fy_matrix *matrix, int64_t count) {
     int64_t batch_step = matrix->batch > 1 ? matrix->batch_step : 0;
+    int64_t length = matrix->padded ? 0 : matrix->columns;
     int64_t first = matrix->offset / fy_type_bytes(matrix->type);
 
     return matrix->column_step == 1 &&
-           !((first | batch_step | matrix->row_step | matrix->columns) & (count - 1));
+           !((first | batch_step | matrix->row_step | length) & (count - 1));
 }
 
 /* `lines` has a row for each line of terms. */
@@ -51,8 +52,8 @@ static void define_factor(fy_job *job, bool is_b, const fy_matrix *lines, const 
         UNIT_BYTES / fy_type_bytes(on_tensor_cores ? lines->type : fy_computed_as(lines->type));
 
     /* Without tensor cores, what lies along a line is turned round on its way, so goes singly. */
-    bool in_units = on_tensor_cores ? lines->type == FERRY_F16 || fy_has_whole_units(&stored, unit)
-                                    : !along && count >= unit && fy_has_whole_units(&stored, unit);
+    bool in_units =
+        (on_tensor_cores || (!along && count >= unit)) && fy_has_whole_units(&stored, unit);
 
     fy_job_define(job, is_b ? "B_LINES" : "A_LINES", count);
     fy_job_define(job, is_b ? "B_ALONG" : "A_ALONG", along);
@@ -87,8 +88,6 @@ static void define(fy_job *job, const fy_product *product, const fy_tiling *tili
     fy_job_define(job, "SPLIT_ROWS", tiling->split_rows);
     fy_job_define(job, "DEPTH", tiling->depth);
     fy_job_define(job, "STAGES", tiling->stages);
-    if (tiling->engine == FY_TENSOR_CORES) fy_job_define(job, "STEP", tiling->step & ~1);
-    fy_job_define(job, "ORDER", tiling->step & 1);
     fy_job_define(job, "ASYNC", tiling->engine != FY_PORTABLE);
     fy_job_define(job, "ALIGNMENT", tiling->engine == FY_PORTABLE ? UNIT_BYTES : 1024);
     fy_job_define(job, "RUN", run);

@@ -3,7 +3,7 @@
 #define FY_OPS_GEMM_TILING_H
 
 #include "ops/gemm/tuning.h"
-#include "ops/matrix/matrix.h"
+#include "ops/matrix/product.h"
 
 /* From the fastest to the one that every device has. */
 typedef enum fy_engine {
@@ -19,7 +19,6 @@ typedef struct fy_tiling {
     int group;
     int split_rows; /* how many work-items, or with tensor cores warps, the group is high */
     int depth, stages;
-    int step;
     int64_t slices, slice_terms;
 } fy_tiling;
 
@@ -27,10 +26,8 @@ typedef struct fy_tiling {
 bool fy_tiling_choose(const fy_device *device, const fy_tuning *knobs, const fy_product *product,
                       fy_engine engine, int64_t room, fy_tiling *tiling);
 
-/* Replaces those f16 factors that the tensor cores cannot take as they lie by copies, and takes
- * their bytes from `*room`. `*aligned` is false, and nothing is done, if that does not pay or does
- * not fit. */
-ferry_status fy_align_factors(fy_op *op, fy_product *product, int64_t *room, bool *aligned);
+/* Replaces factors by copies that lie better, where that pays and they fit, and updates `*room`. */
+ferry_status fy_align_factors(fy_op *op, fy_product *product, bool on_tensor_cores, int64_t *room);
 
 /* Queues the product, unless the compiler refuses the tiling's program, which `*built` tells. */
 ferry_status fy_tiling_run(fy_op *op, const fy_product *product, const fy_tiling *tiling,

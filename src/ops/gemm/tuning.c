@@ -2,7 +2,7 @@
 
 static const fy_preset presets[] = {
     {"default", {{256, 48, 256, 8192, 32, 16, 3, FY_ON, FY_ON}}},
-    {"vendor nvidia", {{[FY_GEMM_SUMS] = 64}}},
+    {"vendor nvidia", {{[FY_GEMM_TILE] = 16384, [FY_GEMM_SUMS] = 64}}},
     {0},
 };
 

@@ -34,6 +34,7 @@ fy_matrix fy_matrix_part(fy_matrix matrix, int64_t row, int64_t rows, int64_t co
                          int64_t columns) {
     matrix.offset +=
         (row * matrix.row_step + column * matrix.column_step) * fy_type_bytes(matrix.type);
+    matrix.padded = false;
     matrix.rows = rows;
     matrix.columns = columns;
     return matrix;

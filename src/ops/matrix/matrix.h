@@ -9,6 +9,8 @@ typedef struct fy_matrix {
     const fy_block *block;
     ferry_type type;
     bool conjugate;
+    bool padded; /* zeros follow each row, or each column if it is column-major, up to a multiple of
+                    16 bytes */
     int64_t offset; /* the bytes to the first element */
     int64_t batch, rows, columns;
     int64_t batch_step, row_step, column_step; /* in elements; of either sign, or zero */
