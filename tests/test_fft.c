@@ -367,12 +367,13 @@ CASE(a_plan_is_evicted_while_its_work_waits) {
     end_trial();
 }
 
-CASE(a_refusal_of_more_local_memory_than_is_reported_falls_back) {
+CASE(a_refusal_of_ptx_or_of_more_local_memory_falls_back) {
     if (effort == TINY || (on_cpu() && !flags.discrete)) return;
     WITHOUT_FAST_PATHS();
     problem row = on_device(FORWARD, FERRY_SHAPE(4096), 0);
     row.is_double = row.in_place = true;
     check(row);
+    check(on_device(FORWARD, FERRY_SHAPE(16, 9), FERRY_AXIS(0)));
     if (effort == FULL) check(on_device(INVERSE, FERRY_SHAPE(1 << 20), 0));
 }
 
@@ -478,7 +479,7 @@ int main(int argc, char **argv) {
         TEST(constants_are_written_alike_in_a_german_locale),
         TEST(threads_and_queues_share_plans),
         TEST(a_plan_is_evicted_while_its_work_waits),
-        TEST(a_refusal_of_more_local_memory_than_is_reported_falls_back),
+        TEST(a_refusal_of_ptx_or_of_more_local_memory_falls_back),
         TEST(a_failed_build_is_reported_and_not_kept),
         TEST(doubles_need_a_device_that_has_them),
         TEST(bad_input_is_refused),

@@ -21,7 +21,7 @@ const fy_op_family fy_haar_family = {
 static const fy_preset wht_presets[] = {
     {"default", {{16, 32, 128, 8}}},
     {"kind cpu", {{16, 256, 1024, 8}}},
-    {"vendor nvidia", {{16, 64, 64, 16}}},
+    {"vendor nvidia", {{16, 64, 64, 8}}},
     {0},
 };
 

@@ -124,7 +124,7 @@ ferry_status fy_job_try(fy_job *job, bool *built) {
     return status;
 }
 
-static ferry_status take_portable(const fy_job *job, fy_builtin **program) {
+static ferry_status take_portable(const fy_job *job, bool may_refuse, fy_builtin **program) {
     static const char defines[] = "#define FAST_PATHS 0\n#define PTX 0\n";
     fy_builtin_source source = source_of(job);
     fy_text prologue = {0};
@@ -135,22 +135,24 @@ static ferry_status take_portable(const fy_job *job, fy_builtin **program) {
     source.prologue = &prologue;
     source.head_at = strlen(defines) + job->common_at - job->portable_at;
     source.most_registers = 0;
-    ferry_status status = fy_builtin_take(job->op->queue->context, &source, program);
+    ferry_status status =
+        (may_refuse ? fy_builtin_try : fy_builtin_take)(job->op->queue->context, &source, program);
     fy_text_free(&prologue);
     return status;
 }
 
-static ferry_status take_program(fy_job *job, fy_builtin **program) {
+ferry_status fy_job_take(fy_job *job, bool may_refuse, fy_builtin **program) {
     fy_context *context = job->op->queue->context;
     fy_builtin_source source = source_of(job);
 
     *program = job->tried;
     job->tried = NULL;
     if (*program) return FERRY_OK;
-    if (!has_fast_paths(job->op->device)) return fy_builtin_take(context, &source, program);
+    if (!has_fast_paths(job->op->device))
+        return (may_refuse ? fy_builtin_try : fy_builtin_take)(context, &source, program);
 
     ferry_status status = fy_builtin_try(context, &source, program);
-    return status || *program ? status : take_portable(job, program);
+    return status || *program ? status : take_portable(job, may_refuse, program);
 }
 
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
@@ -164,7 +166,7 @@ ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups) {
                        groups, count);
     if (!groups) return FERRY_OK;
 
-    ferry_status status = take_program(job, &program);
+    ferry_status status = fy_job_take(job, false, &program);
     if (!status)
         status = fy_builtin_launch(job->op->queue, program, kernel, groups * job->group, job->group,
                                    job->settings);

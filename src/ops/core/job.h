@@ -68,6 +68,10 @@ void fy_job_bytes(fy_job *job, const void *bytes, size_t size);
  * context remembers it. The next run takes what was built, so define nothing in between. */
 ferry_status fy_job_try(fy_job *job, bool *built);
 
+/* Holds the program that a run would take, which is without its fast paths if the compiler refuses
+ * those. With `may_refuse`, a second refusal gives NULL and is no error. */
+ferry_status fy_job_take(fy_job *job, bool may_refuse, fy_builtin **program);
+
 /* Queues a kernel over some work-groups, and forgets the arguments. */
 ferry_status fy_job_run(fy_job *job, const char *kernel, int64_t groups);
 

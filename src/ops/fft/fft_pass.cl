@@ -176,13 +176,19 @@ INLINE complex_t twiddle(const tile_t *tile, long line, long point) {
 #endif
 }
 
+/* NVIDIA's compiler would branch around each store of a column, and share no work among them. */
+#define STORES_BY_PREDICATE                                                                        \
+    (PTX && HAS_COLUMNS && NATIVE_ROOTS && TO_FORM == COMPLEX && !TO_WEIGHTS)
+
 INLINE void store(const tile_t *tile, uint index, complex_t z) {
     long line = line_of(index);
     long point = point_of(index);
     long place = tile->to_place + line * tile->across.to_place + point * tile->along.to_place;
     global char *address = tile->to + line * tile->across.to + point * tile->along.to;
 
-    if (line_of(index) >= tile->lines || (TO_IS_SHORT && place >= tile->to_points)) return;
+    bool exists = line_of(index) < tile->lines && (!TO_IS_SHORT || place < tile->to_points);
+
+    if (!exists && !STORES_BY_PREDICATE) return;
 #if TWIDDLES
     z = times(z, twiddle(tile, line, point));
 #else
@@ -197,6 +203,11 @@ INLINE void store(const tile_t *tile, uint index, complex_t z) {
 #elif TO_FORM == MIRRORED
     long distance = place ? tile->to_points - 2 * place : 0;
     untwist(tile, address, place, z, AT(address + distance * tile->to_pace));
+#elif STORES_BY_PREDICATE
+    __asm__ volatile("{.reg .pred exists; setp.ne.u32 exists, %3, 0;"
+                     "@exists st.global.v2.f32 [%0], {%1, %2};}" ::"l"(address),
+                     "f"(z.x), "f"(z.y), "r"((uint)exists)
+                     : "memory");
 #else
     AT(address) = z;
 #endif
@@ -226,12 +237,23 @@ INLINE void finish_tile(const tile_t *tile) {
 /* Oclgrind cannot run a quotient beside the remainder of the same number. */
 #if FRAGILE_VECTORS
 #define BODY_INDEX volatile uint
+#elif PTX && HAS_COLUMNS
+#define BODY_INDEX int
 #else
 #define BODY_INDEX uint
 #endif
 
+/* Knowing a column's low bits, NVIDIA's compiler turns the sums in local indexes into ors, which no
+ * address can absorb. That, and unsigned indexes, cost a seventh more instructions. */
+INLINE int hidden(int column) {
+#if PTX && HAS_COLUMNS
+    __asm__("" : "+r"(column));
+#endif
+    return column;
+}
+
 /* NVIDIA's assembler ignores a limit on registers where a kernel states its group's size. */
-#if LIMITS_REGISTERS
+#if LIMITS_REGISTERS && PTX
 #define PASS_KERNEL kernel
 #else
 #define PASS_KERNEL KERNEL
@@ -242,6 +264,8 @@ INLINE void finish_tile(const tile_t *tile) {
                                global const complex_t *twiddleLUT, geometry_t geometry,            \
                                factors_t factors) {                                                \
         BODY_INDEX item = get_local_id(0) % GROUP;                                                 \
+        BODY_INDEX item_x = hidden(item % ITEMS_X);                                                \
+        BODY_INDEX item_y = item / ITEMS_X;                                                        \
         tile_t tile;                                                                               \
         SPECTRUM;                                                                                  \
         tile.from = FIRST(char, from);                                                             \
@@ -257,7 +281,7 @@ INLINE void finish_tile(const tile_t *tile) {
 
 /* The body's two-dimensional group is a flat one here. It asks for its other ids only to find its
  * tile and its column, which find_tile() has done. */
-#define BODY_ID(axis) ((axis) == 0 ? item % ITEMS_X : (axis) == 1 ? item / ITEMS_X : 0)
+#define BODY_ID(axis) ((axis) == 0 ? item_x : (axis) == 1 ? item_y : 0)
 #define BODY_ORIGIN(axis) 0
 
 /* In place, a work-item overwrites what another has read. */

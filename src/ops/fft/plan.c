@@ -110,22 +110,6 @@ static int most_registers(const fy_op *op, const fy_fft_plan *plan) {
     return most <= fy_min(MOST_OF_ITEM, MOST_OF_GROUP / plan->group) ? (int)most : 0;
 }
 
-/* A refusal first lifts the limit on registers. One of more local memory than the device reports is
- * then no error, as the caller can plan again with less. */
-static ferry_status compile(const fy_op *op, fy_builtin_source source, fy_fft_plan *plan) {
-    fy_context *context = op->queue->context;
-    int64_t local_bytes = plan->key.body.local_bytes * (plan->key.to_form == FY_FFT_HALVED ? 2 : 1);
-
-    if (source.most_registers) {
-        ferry_status status = fy_builtin_try(context, &source, &plan->program);
-        if (status || plan->program) return status;
-        source.most_registers = 0;
-    }
-    if (local_bytes >= (int64_t)op->device->about.local_memory)
-        return fy_builtin_try(context, &source, &plan->program);
-    return fy_builtin_take(context, &source, &plan->program);
-}
-
 /* The whole program is in the prologue, since files are told apart by their addresses. */
 static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_fft_plan *plan) {
     static const fy_embedded *const no_files[] = {NULL};
@@ -134,17 +118,17 @@ static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_f
 
     fy_job_begin(&job, op, no_files, plan->group);
     define_pass(&job, &plan->key, kernel);
-    fy_job_define(&job, "LIMITS_REGISTERS", most_registers(op, plan) > 0);
+    job.most_registers = most_registers(op, plan);
+    fy_job_define(&job, "LIMITS_REGISTERS", job.most_registers > 0);
     for (size_t i = 0; i < FY_LENGTH(frame); i++)
         fy_text_print(&job.prologue, "\n#line 1 \"%s\"\n%s", frame[i]->name, frame[i]->source);
 
-    fy_builtin_source source = {.prologue = &job.prologue,
-                                .files = no_files,
-                                .head = &fy_common_cl,
-                                .head_at = job.common_at,
-                                .most_registers = most_registers(op, plan)};
+    /* A refusal of more local memory than the device reports is no error, as the caller can plan
+     * again with less. */
+    int64_t local_bytes = plan->key.body.local_bytes * (plan->key.to_form == FY_FFT_HALVED ? 2 : 1);
+    bool may_refuse = local_bytes >= (int64_t)op->device->about.local_memory;
     ferry_status status = append_body(&job.prologue, kernel->source.data);
-    if (!status) status = compile(op, source, plan);
+    if (!status) status = fy_job_take(&job, may_refuse, &plan->program);
     fy_job_end(&job);
     return status;
 }

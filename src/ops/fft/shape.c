@@ -34,7 +34,8 @@ const fy_op_family fy_fft_family = {
            [SLICE] = 256,
            [REGISTERS] = 200}}},
         {"kind cpu", {{[GROUP] = 1024, [LOCAL] = 72, [SLICE] = 8}}},
-        {"vendor nvidia", {{[GROUP] = 512, [LOCAL] = 72, [TABLE] = FY_OFF, [SLICE] = 1024}}},
+        {"vendor nvidia",
+         {{[GROUP] = 512, [LOCAL] = 72, [COALESCED] = 128, [TABLE] = FY_OFF, [SLICE] = 1024}}},
         {NULL, {{0}}},
     },
 };

@@ -5,7 +5,7 @@
 
 extern const fy_embedded fy_gemm_align_cl;
 
-enum { UNIT_BYTES = 16, LINE_BYTES = 128, ALIGNING_GROUP = 256 };
+enum { UNIT_BYTES = 16, LINE_BYTES = 64, ROW_BYTES = 256, ALIGNING_GROUP = 256 };
 
 /* The fewest multiplications that pay for the launch: where the copy only speeds up an engine, and
  * where it takes f16 to the tensor cores at all. */
@@ -27,19 +27,23 @@ static ferry_status copy_rows(fy_op *op, const fy_operand *copy, const fy_matrix
     static const fy_embedded *const files[] = {&fy_matrix_cl, &fy_gemm_align_cl, NULL};
     int64_t group = fy_fit_group(op->device, ALIGNING_GROUP);
     bool turning = !fy_is_row_major(source);
+    int64_t side = fy_min(group, ROW_BYTES / fy_type_bytes(source->type));
+    const int64_t *shape = copy->array.shape;
+    int64_t groups = turning ? shape[0] * fy_divide_up(shape[1], side) * (shape[2] / side)
+                             : fy_divide_up(copy->extent.bytes, group * UNIT_BYTES);
     fy_job job;
 
     fy_job_begin(&job, op, files, group);
     fy_job_matrix_types(&job, source->type, source->type);
     fy_job_define(&job, "TURNING", turning);
+    fy_job_define(&job, "SIDE", side);
     fy_job_array(&job, copy);
     fy_job_matrix(&job, source);
-    fy_job_long(&job, copy->array.shape[0]);
+    fy_job_long(&job, shape[0]);
     fy_job_long(&job, source->rows);
     fy_job_long(&job, source->columns);
-    fy_job_long(&job, copy->array.shape[2]);
-    ferry_status status = fy_job_run(
-        &job, "align_rows", fy_divide_up(copy->extent.bytes, (turning + 1) * group * UNIT_BYTES));
+    fy_job_long(&job, shape[2]);
+    ferry_status status = fy_job_run(&job, "align_rows", groups);
     fy_job_end(&job);
     return status;
 }
@@ -49,7 +53,9 @@ static ferry_status replace(fy_op *op, const factor *which, int64_t *room) {
     fy_matrix source = as_copied(which, *which->matrix);
     int64_t size = fy_type_bytes(source.type);
     int64_t batch = source.batch_step ? source.batch : 1;
-    int64_t pitch = fy_divide_up(source.columns, LINE_BYTES / size) * (LINE_BYTES / size);
+    bool is_short = fy_is_row_major(&source) && source.columns * size < 8L * ROW_BYTES;
+    int64_t multiple = (is_short ? UNIT_BYTES : ROW_BYTES) / size;
+    int64_t pitch = fy_divide_up(source.columns, multiple) * multiple;
     fy_operand copy;
 
     if (pitch * size > *room / batch / source.rows) return FERRY_OK;
@@ -71,7 +77,7 @@ static bool needs_copy(const factor *which, bool on_tensor_cores, double multipl
     fy_matrix source = as_copied(which, *which->matrix);
     int64_t size = fy_type_bytes(source.type);
     bool in_units = fy_has_whole_units(&source, UNIT_BYTES / size);
-    bool on_lines = !((source.offset | source.row_step * size) % (LINE_BYTES / 2));
+    bool on_lines = !((source.offset | source.row_step * size) % LINE_BYTES);
 
     if (source.type == FERRY_F16 && !in_units) return multiplications >= LARGE_F16_PRODUCT;
     return !(in_units && (on_lines || !on_tensor_cores)) && which->uses >= which->fewest_uses &&

@@ -1,11 +1,39 @@
-/* Copies matrices into rows of `pitch` elements, padded with zeros. A work-item writes a unit of 16
- * bytes, and there are fewer than 2^31 of them.
- *
- * Neighbours read neighbouring elements. Where `in` is column-major that makes them write different
- * rows, so they take two units each, which is a whole sector of memory. */
+/* Copies matrices into rows of `pitch` elements, padded with zeros. The copy has fewer than 2^31
+ * elements. */
+
+#if TURNING
+
+/* `in` is column-major. A group turns a square in local memory, so that it both reads and writes
+ * runs. The pitch is a whole number of squares. */
+KERNEL void align_rows(ARRAY(out), MATRIX(in), long batch, long rows, long columns, long pitch) {
+    local factor_t square[SIDE][SIDE + 1];
+    uint across = pitch / SIDE;
+    uint down = divide_up(rows, SIDE);
+    uint number = get_group_id(0);
+    uint member = split(&number, down * across);
+    long row = split(&number, across) * SIDE;
+    long column = number * SIDE;
+    global const factor_t *source =
+        MEMBER(factor_t, in, member) + row * in_row_step + column * in_column_step;
+    global factor_t *target = FIRST(factor_t, out) + (member * rows + row) * pitch + column;
+    int x = (uint)ITEM % SIDE;
+    int first = (uint)ITEM / SIDE;
+
+    UNROLLED for (int i = 0; i < SIDE; i += GROUP / SIDE) {
+        int y = first + i;
+        bool inside = row + x < rows && column + y < columns;
+        square[y][x] = inside ? source[x * in_row_step + y * in_column_step] : (factor_t)0;
+    }
+    group_sync();
+    UNROLLED for (int i = 0; i < SIDE; i += GROUP / SIDE) {
+        int y = first + i;
+        if (row + y < rows) target[y * pitch + x] = square[x][y];
+    }
+}
+
+#else
 
 #define UNIT (16 / FACTOR_BYTES)
-#define COUNT (TURNING ? 2 * UNIT : UNIT)
 
 INLINE uint4 gather(global const factor_t *source, long step, long count) {
 #define AT(i) ((i) < count ? source[(i)*step] : (factor_t)0)
@@ -21,24 +49,18 @@ INLINE uint4 gather(global const factor_t *source, long step, long count) {
 #endif
 }
 
+/* A work-item writes 16 bytes. */
 KERNEL void align_rows(ARRAY(out), MATRIX(in), long batch, long rows, long columns, long pitch) {
-    uint across = pitch / COUNT;
-    uint position = GROUP_ID * GROUP + ITEM;
-    uint member = position / (uint)(rows * across);
+    uint unit = GROUP_ID * GROUP + ITEM;
+    uint place = unit;
+    uint row = split(&place, pitch / UNIT);
+    uint member = split(&row, rows);
+    long column = place * UNIT;
     if (member >= batch) return;
-
-    position -= member * rows * across;
-    uint slower = position / (TURNING ? (uint)rows : across);
-    uint faster = position - slower * (TURNING ? (uint)rows : across);
-    long row = TURNING ? faster : slower;
-    long column = (long)(TURNING ? slower : faster) * COUNT;
 
     global const factor_t *source =
         MEMBER(factor_t, in, member) + row * in_row_step + column * in_column_step;
-    global uint4 *target =
-        (global uint4 *)(FIRST(factor_t, out) + (member * rows + row) * pitch + column);
-    uint4 first = gather(source, in_column_step, columns - column);
-    if (TURNING)
-        target[1] = gather(source + UNIT * in_column_step, in_column_step, columns - column - UNIT);
-    target[0] = first;
+    FIRST(uint4, out)[unit] = gather(source, in_column_step, columns - column);
 }
+
+#endif

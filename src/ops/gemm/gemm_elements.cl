@@ -2,7 +2,7 @@
  * row, counted in C order over the whole batch, and leaves reuse to the caches. */
 
 /* The quotient, with the remainder left in `*position`. A GPU divides 32 bits far faster. */
-INLINE long split(long *position, long length) {
+INLINE long split_long(long *position, long length) {
     long quotient =
         (*position | length) >> 32 ? *position / length : (uint)*position / (uint)length;
 
@@ -14,8 +14,8 @@ KERNEL void multiply_elements(MATRIX(c), MATRIX(a), MATRIX(b), long count, long 
                               long depth, long run, long conjugates, sum_t alpha, sum_t beta) {
     long first = (GROUP_ID * GROUP + ITEM) * run;
     long column = first;
-    long row = split(&column, columns);
-    long member = split(&row, rows);
+    long row = split_long(&column, columns);
+    long member = split_long(&row, rows);
 
     for (long left = min(run, count - first); left > 0; left--) {
         global const factor_t *x = MEMBER(factor_t, a, member) + row * a_row_step;

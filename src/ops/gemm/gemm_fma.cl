@@ -58,15 +58,36 @@ INLINE void read_fragment(fragment *into, local const staged_t *stage, int term)
 }
 
 /* Going to and fro, each product shares an operand with the one before. */
+#if COMPLEX
+
+/* All real parts of `a` come first, so that no product waits for the one before. */
+INLINE void accumulate(sum_t sums[SUM_ROWS][SUM_COLUMNS], const fragment *from) {
+    UNROLLED for (int pass = 0; pass < 2 * SUM_ROWS; pass++) {
+        UNROLLED for (int turn = 0; turn < 2 * SUM_COLUMNS; turn++) {
+            int part = pass % 2 ? 2 * SUM_COLUMNS - 1 - turn : turn;
+            int i = pass % SUM_ROWS;
+            int j = part / 2;
+            sum_t a = from->a[i / RUN].at[i % RUN];
+            sum_t b = from->b[j / RUN].at[j % RUN];
+            real_t x = pass < SUM_ROWS ? a.x : A_CONJUGATE ? -a.y : a.y;
+            real_t y = part % 2 == 0 ? b.x : B_CONJUGATE ? -b.y : b.y;
+
+            if (pass / SUM_ROWS != part % 2) sums[i][j].y = x * y + sums[i][j].y;
+            else sums[i][j].x = (part % 2 ? -x : x) * y + sums[i][j].x;
+        }
+    }
+}
+
+#else
+
 INLINE void accumulate(sum_t sums[SUM_ROWS][SUM_COLUMNS], const fragment *from) {
     UNROLLED for (int j = 0; j < SUM_COLUMNS; j++) {
         UNROLLED for (int turn = 0; turn < SUM_ROWS; turn++) {
             int i = j % 2 ? SUM_ROWS - 1 - turn : turn;
-            sum_t a = from->a[i / RUN].at[i % RUN];
-            sum_t b = from->b[j / RUN].at[j % RUN];
-
-            sums[i][j] = multiply_add(A_CONJUGATE ? conjugate(a) : a,
-                                      B_CONJUGATE ? conjugate(b) : b, sums[i][j]);
+            sums[i][j] = multiply_add(from->a[i / RUN].at[i % RUN], from->b[j / RUN].at[j % RUN],
+                                      sums[i][j]);
         }
     }
 }
+
+#endif

@@ -4,11 +4,10 @@
 KERNEL void join_slices(MATRIX(c), ARRAY(parts), long batch, long rows, long columns, long slices,
                         long lower, sum_t alpha, sum_t beta) {
     uint area = rows * columns;
-    uint position = GROUP_ID * GROUP + ITEM;
-    uint member = position / area;
-    uint element = position - member * area;
-    uint row = element / (uint)columns;
-    uint column = element - row * (uint)columns;
+    uint element = GROUP_ID * GROUP + ITEM;
+    uint member = split(&element, area);
+    uint column = element;
+    uint row = split(&column, columns);
     if (member >= batch || (lower && column > row)) return;
 
     global const sum_t *part = FIRST(sum_t, parts) + member * slices * area + element;

@@ -55,14 +55,6 @@ INLINE void deliver(sum_t sums[SUM_ROWS][SUM_COLUMNS], const target *c, sum_t al
     visit(sums, c, true, beta);
 }
 
-/* The quotient, with the remainder left in `*position`. */
-INLINE uint split(uint *position, uint length) {
-    uint quotient = *position / length;
-
-    *position -= quotient * length;
-    return quotient;
-}
-
 KERNEL void multiply_tiles(MATRIX(c), MATRIX(a), MATRIX(b), long rows, long columns, long terms,
                            long slices, long slice_terms, long lower, sum_t alpha, sum_t beta) {
     local uint4 room[STAGES * STAGE_ROOM * sizeof(staged_t) / 16]

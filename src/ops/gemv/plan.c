@@ -22,6 +22,7 @@ const fy_op_family fy_gemv_family = {
     (const fy_preset[]){
         {"default", {{256, 8, 2, 32, 32}}},
         {"kind cpu", {{[GROUP] = 1, [LOADS] = 4, [GROUPS_PER_UNIT] = 4}}},
+        {"vendor nvidia", {{[LOADS] = 16}}},
         {NULL, {{0}}},
     },
 };

@@ -10,6 +10,14 @@
 /* The first element of one matrix of the batch. */
 #define MEMBER(type, name, index) (FIRST(type, name) + (index)*name##_batch_step)
 
+/* The quotient, with the remainder left in `*position`. */
+INLINE uint split(uint *position, uint length) {
+    uint quotient = *position / length;
+
+    *position -= quotient * length;
+    return quotient;
+}
+
 #if HALF_FACTORS
 typedef ushort factor_t;
 #else
