@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import COMMAND, ferry, ferry_json, steered
 
@@ -23,6 +24,21 @@ def test_a_driver_update_or_another_device_misses():
     assert [hit(steered("driver=1")), hit(steered("driver=1"))] == [False, True]
     assert not hit(steered("driver=2"))
     assert not hit(steered("driver=2;name=Another"))
+
+
+def test_a_cached_probe_does_not_vouch_for_local_memory_that_is_refused_now():
+    nvidia = (
+        "kind=gpu;vendor=0x10de;sm_major=9;sm_minor=0;local_memory=49152;extras=none;"
+        "extensions=cl_nv_compiler_options cl_nv_device_attribute_query"
+    )
+    values = np.arange(200_003).astype(np.uint16)
+    np.save("bytes.npy", values.astype(np.uint8))
+    np.save("words.npy", values)
+
+    ferry("histogram", "bytes.npy", "-o", "out.npy", env=steered(nvidia))
+    assert any(b"fill_room" in entry.read_bytes() for entry in Path("cache/programs").iterdir())
+    ferry("histogram", "words.npy", "-o", "out.npy", env=steered(f"{nvidia};local_limit=49152"))
+    np.testing.assert_array_equal(np.load("out.npy"), np.bincount(values))
 
 
 def test_processes_race_on_a_cold_cache():

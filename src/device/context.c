@@ -75,6 +75,13 @@ ferry_status fy_context_open(const ferry_device *device, cl_context handle, fy_c
     return status;
 }
 
+fy_context *fy_context_any(const fy_device *device) {
+    fy_lock(&open_lock);
+    fy_context *context = device->contexts ? fy_context_retain(device->contexts) : NULL;
+    fy_unlock(&open_lock);
+    return context;
+}
+
 fy_context *fy_context_retain(fy_context *context) {
     fy_retain(&context->references);
     return context;

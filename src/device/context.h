@@ -42,6 +42,10 @@ struct fy_context {
 /* A reference to the device's context for `handle`, or for NULL to Ferry's own. It is created if it
  * is not open. */
 ferry_status fy_context_open(const ferry_device *device, cl_context handle, fy_context **context);
+
+/* A reference to one of the device's open contexts, or NULL if it has none. */
+fy_context *fy_context_any(const fy_device *device);
+
 fy_context *fy_context_retain(fy_context *context);
 void fy_context_release(fy_context *context);
 

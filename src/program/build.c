@@ -110,17 +110,6 @@ ferry_status fy_build_create(fy_context *context, const fy_recipe *recipe, fy_ar
     return FERRY_OK;
 }
 
-bool fy_build_is_cached(const fy_device *device, const fy_recipe *recipe) {
-    fy_text identity = {0};
-    fy_text file = {0};
-
-    fy_compiler_identity(device, &identity);
-    bool cached = !identity.failed && fy_cache_read(recipe, identity.data, &file);
-    fy_text_free(&identity);
-    fy_text_free(&file);
-    return cached;
-}
-
 void fy_build_destroy(fy_build *build) {
     if (!build) return;
     if (build->handle) fy_cl.ReleaseProgram(build->handle);

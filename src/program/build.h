@@ -34,9 +34,6 @@ ferry_status fy_build_create(fy_context *context, const fy_recipe *recipe, fy_ar
                              fy_build **result);
 void fy_build_destroy(fy_build *build);
 
-/* Whether the cache shows that the device's compiler has built the recipe. */
-bool fy_build_is_cached(const fy_device *device, const fy_recipe *recipe);
-
 /* Appends the build as an archive. It leaves the error message alone. */
 cl_int fy_build_encode(const fy_build *build, const fy_recipe *recipe, fy_text *file);
 

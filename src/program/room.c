@@ -14,18 +14,19 @@ static const char probe[] = "kernel void fill_room(global uint *words) {\n"
                             "    words[get_local_id(0)] = room[words[1] % WORDS];\n"
                             "}\n";
 
+/* Any open context serves, and a new one would take long. */
 static bool builds(const fy_device *device, const fy_recipe *recipe) {
-    fy_context *context = NULL;
+    fy_context *context = fy_context_any(device);
     fy_build *build = NULL;
 
-    if (fy_context_open(&device->about, NULL, &context)) return false;
-    bool built = !fy_build_create(context, recipe, NULL, &build);
+    bool built = context && !fy_build_create(context, recipe, NULL, &build);
     fy_build_destroy(build);
     fy_context_release(context);
     return built;
 }
 
-/* An entry in the cache proves it, so a warm start asks the driver nothing. */
+/* Most plans that count on the room have no fallback. So an entry in the cache is no proof until
+ * this driver has loaded it. */
 static bool takes_large_room(const fy_device *device) {
     fy_phrase flags = fy_phrase_of("-w -DWORDS=%d", LARGE_ROOM / 4);
     ferry_build_options options = FERRY_INIT(ferry_build_options, .flags = flags.text);
@@ -36,7 +37,7 @@ static bool takes_large_room(const fy_device *device) {
 
     ferry_status status = fy_recipe_create(probe, NULL, &options, &recipe);
     recipe.trusted = true;
-    bool takes = !status && (fy_build_is_cached(device, &recipe) || builds(device, &recipe));
+    bool takes = !status && builds(device, &recipe);
     fy_recipe_free(&recipe);
     fy_set_message("%s", message);
     free(message);
