@@ -1,4 +1,5 @@
 /* What ops do when the compiler refuses their fast paths. */
+#include "fourier.h"
 #include "harness.h"
 #include "oracles.h"
 #include "products.h"
@@ -176,10 +177,14 @@ CASE(large_outputs_fall_back) {
     end_trial();
 }
 
-CASE(products_fall_back_on_a_cpu) {
-    if (!on_cpu()) return;
+/* On a GPU the plan tries its engines, and takes another tile for the one that builds. */
+CASE(products_fall_back_and_try_each_engine_once) {
     WITHOUT_FAST_PATHS();
     check_product(product_of(FERRY_F32, 65, 63, 33));
+
+    long builds = driver_get("clBuildProgram");
+    check_product(product_of(FERRY_F32, 65, 63, 33));
+    assert_int_equal(driver_get("clBuildProgram"), builds);
 }
 
 /* With more local memory, one tile would hold the line. */
@@ -234,6 +239,25 @@ CASE(triangular_systems_fall_back_in_place) {
         model[i] -= model[i - SIDES];
     for (int64_t i = 0; i < x->count; i++)
         expect_near(x, i, model[i], 0);
+    end_trial();
+}
+
+/* Its work-items hold enough points for a limit. In the disguise, PoCL refuses NVIDIA's flag too.
+ */
+CASE(a_refused_limit_on_registers_is_lifted) {
+    if (!flags.discrete && !strstr(ferry_queue_device(q)->extensions, "cl_nv_compiler_options"))
+        return;
+    WITHOUT_FAST_PATHS();
+    if (!flags.nvidia) driver_set("extras", "");
+    driver_set("local_limit", "");
+    driver_set("refuse", "-cl-nv-maxrregcount=");
+    begin_trial("FFT");
+    specimen *in = new_input(FERRY_C64, FERRY_SHAPE(256, 64), PLAIN_DEVICE, UNIT_VALUES);
+    specimen *out = new_output(FERRY_C64, in->shape, PLAIN_DEVICE);
+    ferry_fft_options options = FERRY_INIT(ferry_fft_options, .axes = FERRY_AXIS(0));
+    OK(ferry_fft(q, out->array, in->array, &options));
+    expect_fourier(out, in, options);
+    assert_in_range(driver_get("refused"), flags.discrete, 1);
     end_trial();
 }
 
@@ -293,9 +317,10 @@ int main(int argc, char **argv) {
         TEST(digests_fall_back),
         TEST(random_numbers_fall_back),
         TEST(large_outputs_fall_back),
-        TEST(products_fall_back_on_a_cpu),
+        TEST(products_fall_back_and_try_each_engine_once),
         TEST(butterflies_fall_back_in_place),
         TEST(triangular_systems_fall_back_in_place),
+        TEST(a_refused_limit_on_registers_is_lifted),
         TEST(a_refusal_is_remembered_and_leaves_no_message),
         TEST(a_program_that_builds_in_neither_way_is_an_error_until_it_does),
         TEST(a_faulty_expression_is_still_an_error),

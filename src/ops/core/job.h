@@ -38,7 +38,11 @@ typedef struct fy_job {
     size_t portable_at; /* where the defines of the fast paths end */
     size_t common_at;
     bool has_formula;
-    int most_registers; /* for each work-item on a device with PTX; 0 leaves it to the compiler */
+
+    /* For each work-item on a device with PTX; 0 leaves it to the compiler. It has no effect on a
+     * kernel with reqd_work_group_size, which KERNEL gives. Only the FFT sets it. */
+    int most_registers;
+
     fy_builtin *tried;
     int count;
     fy_setting settings[FY_MOST_ARGUMENTS];
