@@ -234,6 +234,14 @@ void limit_memory(const char *limit);
     } while (0)
 bool ran_without_f64(const char *name);
 
+/* Runs the rest of a case on the device disguised as one with so many compute units, by which ops
+ * split their work. That takes another process, so start the case with this line. */
+#define WITH_UNITS(units)                                                                          \
+    do {                                                                                           \
+        if (ran_with_units(__func__, units)) return;                                               \
+    } while (0)
+bool ran_with_units(const char *name, int units);
+
 /* Runs the rest of a case where the compiler refuses PTX, its own builtins, and more local memory
  * than the device reports. The case fails if no build was refused on a device that has fast paths.
  * With --discrete the device is disguised as NVIDIA's, of compute capability 9.0; with

@@ -62,6 +62,8 @@ static void read_flags(int argc, char **argv) {
             flags.without_f64 = true;
         } else if (!strcmp(argv[i], "--without-fast-paths")) {
             flags.without_fast_paths = true;
+        } else if (!strcmp(argv[i], "--units") && has_value) {
+            flags.units = strtol(argv[++i], NULL, 10);
         } else if (!strcmp(argv[i], "--nvidia") && has_value) {
             flags.nvidia = strtol(argv[++i], NULL, 10);
             flags.discrete = true;
@@ -72,7 +74,7 @@ static void read_flags(int argc, char **argv) {
         } else {
             print_error(
                 "usage: %s [--discrete] [--nvidia N] [--without-f64] [--without-fast-paths] "
-                "[--group-limit N] [--only PATTERN]\n",
+                "[--units N] [--group-limit N] [--only PATTERN]\n",
                 argv[0]);
             exit(2);
         }
@@ -94,13 +96,15 @@ static void disguise_as_nvidia(void) {
 }
 
 static void load_driver(void) {
-    char limit[32];
+    char digits[32];
 
     setenv("FERRY_OPENCL_LIBRARY", built_path("lib/libtest_driver.so"), 1);
     driver = dlopen(built_path("lib/libtest_driver.so"), RTLD_NOW | RTLD_LOCAL);
-    snprintf(limit, sizeof limit, "%ld", flags.group_limit);
-    if (flags.group_limit) driver_set("group_limit", limit);
+    snprintf(digits, sizeof digits, "%ld", flags.group_limit);
+    if (flags.group_limit) driver_set("group_limit", digits);
     if (flags.without_f64) driver_set("f64", "none");
+    snprintf(digits, sizeof digits, "%ld", flags.units);
+    if (flags.units) driver_set("units", digits);
     if (flags.nvidia) disguise_as_nvidia();
     if (flags.discrete) {
         driver_set("kind", "gpu");

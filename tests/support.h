@@ -38,6 +38,7 @@ extern struct test_flags {
     bool discrete;    /* --discrete */
     bool without_f64; /* --without-f64 */
     long group_limit; /* --group-limit N; 0 for none */
+    long units;       /* --units N; 0 for as many compute units as there are */
     long nvidia; /* --nvidia N: as --discrete, and NVIDIA's, of a compute capability such as 90 */
     bool without_fast_paths; /* --without-fast-paths, which the ops' harness acts on */
 } flags;

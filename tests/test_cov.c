@@ -1,4 +1,8 @@
-/* ferry_cov, against two passes in long double. */
+/* ferry_cov, against two passes in long double.
+ *
+ * Each table is tried with fractions and with whole numbers. The worst case for fractions grows
+ * with the rows, but stays far below what a one-pass formula loses. Whole numbers have exact sums,
+ * so their worst case is a few roundings, and a missing row shows. */
 #include "harness.h"
 
 #define OPTIONS(...) (&FERRY_INIT(ferry_cov_options, __VA_ARGS__))
@@ -7,7 +11,7 @@ typedef enum table_kind {
     CENTRED,
     FAR_FROM_ZERO, /* each mean is 10^4 times the spread, or more */
     DRIFTING,      /* the same, and the pieces' means differ */
-    ODD_FIRST_ROW, /* the same, and the first row is far from the others */
+    ODD_ENDS,      /* the same, and the first and last rows are far from the others */
     ODD_COLUMNS    /* 1 is constant, 2 has a NaN, 3 an infinity; 4 and 5 are multiples of 0 */
 } table_kind;
 
@@ -17,7 +21,23 @@ typedef struct table_case {
     site from, to;
     table_kind kind;
     bool biased, correlation;
+    bool is_whole;
 } table_case;
+
+/* How the op goes about its sums. */
+enum {
+    FEWEST_SAMPLED = 1 << 18, /* elements, from which the shift is the mean of one row in 16 */
+    WIDEST_NARROW = 16,       /* columns that go without a product on any device */
+    LONGEST_SERIAL = 512,     /* terms in a row of a column's sum, or of a narrow table's product */
+    LONGEST_CHUNK = 4096      /* the same, of a wide table's product */
+};
+
+/* In roundings, each half an epsilon. OpenCL allows a division 5 of them, and a square root 6. */
+enum {
+    TEAM_ROUNDINGS = 32,   /* to add over 256 work-items */
+    FIXED_ROUNDINGS = 24,  /* two residuals and their product 15, merging 3, the divisor 6 */
+    SCALING_ROUNDINGS = 24 /* for a coefficient: two roots, their inverses, and two products */
+};
 
 static table_case table_of(int64_t rows, int64_t columns, int turn) {
     /* Each type is a program of its own. */
@@ -37,6 +57,19 @@ static double unit_random(void) {
     return (double)random_below(INT64_C(1) << 40) / (double)(INT64_C(1) << 39) - 1;
 }
 
+/* Whole numbers lie where the type has no fractions, so the op's shifts are whole too. But for the
+ * odd ends they are at most 10 from their shift, so no partial sum reaches 2^24. */
+static double value_for(const table_case *given, int64_t column, double common) {
+    double value = unit_random() + common * (double)(column % 3 - 1);
+
+    if (given->is_whole) {
+        double mean = (column % 2 ? 1.5 : -1.5) / (double)epsilon_of(given->type);
+        return (mean + rint(1.2 * value)) * (double)(1 << column % 7);
+    }
+    if (given->kind != CENTRED) value += column % 2 ? 20000 : -30000;
+    return value * (double)(1 + column % 7 * 9);
+}
+
 /* The columns have unlike scales, and share a part so that they correlate. */
 static void fill_table(const table_case *given, void *values) {
     for (int64_t row = 0; row < given->rows; row++) {
@@ -44,12 +77,10 @@ static void fill_table(const table_case *given, void *values) {
         int64_t first = row * given->columns;
 
         if (given->kind == DRIFTING) common += 4.0 * (double)row / (double)given->rows;
-        if (given->kind == ODD_FIRST_ROW && !row) common += 300;
-        for (int64_t column = 0; column < given->columns; column++) {
-            double value = unit_random() + common * (double)(column % 3 - 1);
-            if (given->kind != CENTRED) value += column % 2 ? 20000 : -30000;
-            set_value(given->type, values, first + column, value * (double)(1 + column % 7 * 9));
-        }
+        if (given->kind == ODD_ENDS && !row) common += 300;
+        else if (given->kind == ODD_ENDS && row == given->rows - 1) common -= 200;
+        for (int64_t column = 0; column < given->columns; column++)
+            set_value(given->type, values, first + column, value_for(given, column, common));
         if (given->kind != ODD_COLUMNS) continue;
         set_value(given->type, values, first + 1, 0.1L);
         if (row == given->rows - 1) set_value(given->type, values, first + 2, NAN);
@@ -86,19 +117,39 @@ static long double moment_of(const long double *centred, int64_t rows, int64_t i
     return sum;
 }
 
-/* No sum has more than 4096 terms in a row, and their roundings add up as a random walk does. The
- * error is measured against the two columns' deviations. Of a large result it checks a sample. */
+/* The worst error of a co-moment, to first order, over the roots of its two columns' squares.
+ *
+ * The op finds S - n * r * r', where S adds products about the shifts, and a residual r is the mean
+ * of a column about its shift. By Cauchy and Schwarz, each rounding on the way to S, r or r' costs
+ * at most half an epsilon of the squares about the shifts. A shift is no further from its sample's
+ * mean than any value is, so those are at most 2 * 16 times the squares about the means, or twice
+ * if all rows are in the sample. */
+static long double worst_error(const table_case *given) {
+    int64_t rows = given->rows;
+    int64_t chunk = given->columns <= WIDEST_NARROW ? LONGEST_SERIAL : LONGEST_CHUNK;
+    int64_t growth = rows * given->columns < FEWEST_SAMPLED ? 2 : 2 * 16;
+    int64_t roundings = FIXED_ROUNDINGS;
+
+    if (!given->is_whole)
+        roundings += (rows < chunk ? rows : chunk) +
+                     2 * (rows < LONGEST_SERIAL ? rows : LONGEST_SERIAL) + 3 * (2 + TEAM_ROUNDINGS);
+    else if (rows > 1 << 17) roundings += TEAM_ROUNDINGS; /* the totals may pass 2^24 */
+
+    roundings *= growth;
+    if (given->correlation) roundings = 2 * roundings + SCALING_ROUNDINGS;
+    return (long double)roundings * epsilon_of(given->type) / 2;
+}
+
+/* Of a large result it checks a sample. */
 static void expect_moments(const table_case *given, const specimen *table, specimen *out) {
     int64_t rows = given->rows;
     int64_t columns = given->columns;
-    long double bound = (8 + sqrtl(rows < 4096 ? rows : 4096)) * epsilon_of(given->type);
+    long double bound = worst_error(given);
     long double *centred = centred_columns(table, rows, columns);
     long double *spreads = trial_memory(columns, sizeof *spreads);
     int64_t one_in = 1 + rows * columns * columns / by_effort(1, 1, 2, 20) / 10000000;
     const void *found = read_back(out);
 
-    /* After one huge term, all the rest round at its size, and often the same way. */
-    if (given->kind == ODD_FIRST_ROW) bound *= 4;
     for (int64_t i = 0; i < columns; i++) {
         spreads[i] = sqrtl(moment_of(centred, rows, i, i));
         for (int64_t j = 0; j <= i; j++) {
@@ -118,26 +169,32 @@ static void expect_moments(const table_case *given, const specimen *table, speci
     }
 }
 
+static void check_once(const table_case *given) {
+    begin_trial("a table of kind %d, whole %d, biased %d, correlation %d", (int)given->kind,
+                given->is_whole, given->biased, given->correlation);
+    specimen *table =
+        new_input(given->type, FERRY_SHAPE(given->rows, given->columns), given->from, SMALL_VALUES);
+    specimen *out = new_output(given->type, FERRY_SHAPE(given->columns, given->columns), given->to);
+    fill_table(given, table->model);
+    upload(table);
+    OK(ferry_cov(q, out->array, table->array,
+                 given->biased || given->correlation
+                     ? OPTIONS(.biased = given->biased, .correlation = given->correlation)
+                     : NULL));
+    expect_moments(given, table, out);
+    end_trial();
+}
+
 static void check(table_case given) {
-    ferry_shape shape = FERRY_SHAPE(given.rows, given.columns);
     if (!device_has(given.type)) return;
 
     /* The narrowest tables have programs of their own, and so has each shape of a wide product. */
     bool is_extra = given.columns > 64 ? given.rows != 5 || given.from.layout : given.columns <= 4;
     if (effort == REDUCED && is_extra) return;
 
-    begin_trial("a table of kind %d, biased %d, correlation %d", (int)given.kind, given.biased,
-                given.correlation);
-    specimen *table = new_input(given.type, shape, given.from, SMALL_VALUES);
-    specimen *out = new_output(given.type, FERRY_SHAPE(given.columns, given.columns), given.to);
-    fill_table(&given, table->model);
-    upload(table);
-    OK(ferry_cov(q, out->array, table->array,
-                 given.biased || given.correlation
-                     ? OPTIONS(.biased = given.biased, .correlation = given.correlation)
-                     : NULL));
-    expect_moments(&given, table, out);
-    end_trial();
+    if (!simulated || given.correlation) check_once(&given);
+    given.is_whole = true;
+    if (!simulated || !given.correlation) check_once(&given);
 }
 
 CASE(sizes_around_squares_and_tiles_are_right) {
@@ -156,11 +213,39 @@ CASE(sizes_around_squares_and_tiles_are_right) {
 }
 
 CASE(wide_tables_are_right) {
-    const int64_t shapes[][2] = {{5, 65},      {7, 1000},    {2100, 130},  {1000, 1000},
-                                 {4096, 4096}, {4097, 4097}, {20000, 1000}};
+    const int64_t shapes[][2] = {{5, 65}, {7, 1000}, {2100, 130}, {1000, 1000}};
 
     for (int turn = 0; turn < 2 * by_effort(1, 3, 3, LENGTH(shapes)); turn++)
         check(table_of(shapes[turn / 2][0], shapes[turn / 2][1], turn));
+}
+
+CASE(large_tables_are_right) {
+    const int64_t shapes[][2] = {{4096, 4096}, {4097, 4097}, {12000, 1000}};
+
+    if (effort != FULL) skip();
+    for (int turn = 0; turn < (int)LENGTH(shapes); turn++) {
+        table_case given = table_of(shapes[turn][0], shapes[turn][1], turn == 1 ? 5 : turn);
+        given.is_whole = true;
+        check_once(&given);
+    }
+}
+
+/* A product cuts its terms into slices only to keep many units busy. It then takes one more launch.
+ * The taller tables have a batch of products. */
+CASE(triangles_of_several_tiles_may_be_summed_in_slices) {
+    enum { USUAL_LAUNCHES = 7, COLUMNS = 130 };
+    int64_t chunk = on_cpu() ? LONGEST_CHUNK : 8 * COLUMNS;
+
+    if (effort <= REDUCED) skip();
+    WITH_UNITS(on_cpu() ? 16 : 132);
+    for (int turn = 0; turn < (effort == FULL ? 4 : 2); turn++) {
+        table_case given = table_of((1 + turn % 2) * chunk - 3, COLUMNS, turn / 2 * 3);
+        long launches = driver_get("clEnqueueNDRangeKernel");
+        if (!device_has(given.type)) continue;
+
+        check(given);
+        assert_true(driver_get("clEnqueueNDRangeKernel") - launches >= 2L * (USUAL_LAUNCHES + 1));
+    }
 }
 
 CASE(millions_of_rows_lose_no_accuracy) {
@@ -237,9 +322,11 @@ CASE(a_second_call_has_the_same_bits) {
     }
 }
 
-/* All is zero but the last row, so the biased covariances are its products over n, or nearly. */
+/* All is zero but the last row, so the covariances are its products over n. The other rows' terms
+ * are too small for their roundings to count. */
 CASE(more_than_2_to_the_32_elements_are_read) {
     enum { MOST_COLUMNS = 72 };
+    const double bound = (FIXED_ROUNDINGS + TEAM_ROUNDINGS) * (double)epsilon_of(FERRY_F32) / 2;
     static float last[MOST_COLUMNS];
     static float found[MOST_COLUMNS * MOST_COLUMNS];
 
@@ -255,7 +342,7 @@ CASE(more_than_2_to_the_32_elements_are_read) {
         OK(ferry_cov(q, FERRY_OUT(found, columns, columns), table, NULL));
         for (int64_t i = 0; i < columns * columns; i++) {
             double wanted = (double)last[i / columns] * last[i % columns] / (double)rows;
-            assert_true(fabs(found[i] - wanted) < 1e-5 * wanted);
+            assert_true(fabs(found[i] - wanted) <= bound * wanted);
         }
         ferry_free(&table);
     }
@@ -286,6 +373,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(sizes_around_squares_and_tiles_are_right),
         TEST(wide_tables_are_right),
+        TEST(large_tables_are_right),
+        TEST(triangles_of_several_tiles_may_be_summed_in_slices),
         TEST(millions_of_rows_lose_no_accuracy),
         TEST(odd_columns_harm_only_their_own_row_and_column),
         TEST(arrays_may_lie_anywhere),

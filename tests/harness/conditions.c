@@ -153,14 +153,15 @@ int clean_up_case(void **state) {
     return 0;
 }
 
-static void run_again(const char *name, const char *condition, bool as_nvidia) {
+static void run_again(const char *name, const char *condition, const char *value, bool as_nvidia) {
     char limit[32];
-    char *arguments[10] = {"test", (char *)condition, "--only", (char *)name};
+    char *arguments[11] = {"test", "--only", (char *)name, (char *)condition};
     int count = 4;
     pid_t child = 0;
     int ending = 0;
 
     snprintf(limit, sizeof limit, "%ld", flags.group_limit);
+    if (value) arguments[count++] = (char *)value;
     if (flags.discrete) arguments[count++] = "--discrete";
     if (as_nvidia) arguments[count++] = "--nvidia";
     if (as_nvidia) arguments[count++] = "90";
@@ -175,12 +176,21 @@ static void run_again(const char *name, const char *condition, bool as_nvidia) {
 bool ran_without_f64(const char *name) {
     if (!ferry_queue_device(q)->has_f64) return false;
     REQUIRE(!flags.without_f64, "the test driver did not hide f64");
-    run_again(name, "--without-f64", false);
+    run_again(name, "--without-f64", NULL, false);
+    return true;
+}
+
+bool ran_with_units(const char *name, int units) {
+    char digits[32];
+
+    if (flags.units) return false;
+    snprintf(digits, sizeof digits, "%d", units);
+    run_again(name, "--units", digits, false);
     return true;
 }
 
 bool ran_without_fast_paths(const char *name) {
     if (flags.without_fast_paths) return false;
-    if (!flags.group_limit) run_again(name, "--without-fast-paths", flags.discrete);
+    if (!flags.group_limit) run_again(name, "--without-fast-paths", NULL, flags.discrete);
     return true;
 }
