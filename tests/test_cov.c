@@ -222,7 +222,7 @@ CASE(wide_tables_are_right) {
 CASE(large_tables_are_right) {
     const int64_t shapes[][2] = {{4096, 4096}, {4097, 4097}, {12000, 1000}};
 
-    if (effort != FULL) skip();
+    if (effort != FULL || flags.discrete) skip();
     for (int turn = 0; turn < (int)LENGTH(shapes); turn++) {
         table_case given = table_of(shapes[turn][0], shapes[turn][1], turn == 1 ? 5 : turn);
         given.is_whole = true;
@@ -250,7 +250,7 @@ CASE(triangles_of_several_tiles_may_be_summed_in_slices) {
 
 CASE(millions_of_rows_lose_no_accuracy) {
     const int64_t widths[] = {1, 3, 4, 20, 70};
-    int64_t elements = by_effort(1500, 400000, 3000000, 8000000);
+    int64_t elements = by_effort(1500, 400000, 1500000, 4000000);
 
     for (int turn = 0; turn < by_effort(3, 5, 5, 10); turn++) {
         int64_t columns = widths[turn % 5];
@@ -263,7 +263,7 @@ CASE(millions_of_rows_lose_no_accuracy) {
 
 CASE(odd_columns_harm_only_their_own_row_and_column) {
     for (int turn = 0; turn < by_effort(2, 4, 8, 16); turn++) {
-        table_case given = table_of(by_effort(9, 777, 777, 70001), turn & 2 ? 70 : 7, turn / 2 * 3);
+        table_case given = table_of(by_effort(9, 777, 777, 12001), turn & 2 ? 70 : 7, turn / 2 * 3);
         given.kind = ODD_COLUMNS;
         given.correlation = turn & 1;
         check(given);

@@ -14,7 +14,10 @@ typedef struct ferry_cov_options {
 } ferry_cov_options;
 
 /* NumPy's cov with rowvar=False: each row of `table` is an observation. `out` has a row and a
- * column for each of its columns, and is exactly symmetric. Both are f32, or both f64. */
+ * column for each of its columns, and is exactly symmetric. Both are f32, or both f64.
+ *
+ * Sums are kept in that type. A column whose squared deviations add up to more than it holds gives
+ * infinities or NaN, as one with an infinity or a NaN does. */
 ferry_status ferry_cov(ferry_queue *queue, ferry_array out, ferry_array table,
                        const ferry_cov_options *options);
 
