@@ -293,7 +293,7 @@ ferry_status fy_pool_room(const ferry_queue *queue, int64_t *bytes) {
     if (status) return status;
 
     fy_lock(&fy_memory_lock);
-    *bytes = pool->device.limit - pool->device.in_use;
+    *bytes = (pool->device.limit - pool->device.in_use) / GRANULE * GRANULE;
     fy_unlock(&fy_memory_lock);
     return FERRY_OK;
 }

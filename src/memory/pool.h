@@ -18,7 +18,7 @@ ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64
 /* A block for the program's own memory. It takes the storage over, even on failure. */
 ferry_status fy_pool_adopt(fy_context *context, fy_storage storage, fy_block **block);
 
-/* How many bytes of device memory the limit still allows. */
+/* How many bytes of device memory the limit still allows one block. */
 ferry_status fy_pool_room(const ferry_queue *queue, int64_t *bytes);
 
 /* Ends one hold on each of some blocks of one context: that of a call on `timeline` or, if that is
