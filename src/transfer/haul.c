@@ -14,6 +14,7 @@ enum { ENTRIES = 2048, CACHE_LINE = 64, LINGER_NANOSECONDS = 100000 };
 struct fy_haul {
     fy_team *team;
     fy_chore job;
+    bool always_streams;
     _Atomic int64_t claimed;
     char apart[CACHE_LINE];
     _Atomic int64_t added;
@@ -49,7 +50,7 @@ static void work(void *argument) {
     }
 }
 
-ferry_status fy_haul_start(fy_haul **haul) {
+ferry_status fy_haul_start(bool brief, fy_haul **haul) {
     fy_haul *made = calloc(1, sizeof *made);
     if (!made) return fy_no_host_memory();
 
@@ -58,6 +59,7 @@ ferry_status fy_haul_start(fy_haul **haul) {
         free(made);
         return status;
     }
+    made->always_streams = brief || fy_team_size(made->team) < FY_MANY_THREADS;
     made->job = (fy_chore){.work = work, .argument = made};
     fy_team_start(made->team, &made->job, 0);
     *haul = made;
@@ -72,7 +74,7 @@ void fy_haul_add(fy_haul *haul, fy_load *load, const ferry_array *to, const ferr
     load->from = from->data;
 
     /* The bus reads a ring fastest from the caches, and results would only push it out of them. */
-    load->stream = to->place != FERRY_PLACE_PINNED || fy_team_size(haul->team) < FY_MANY_THREADS;
+    load->stream = to->place != FERRY_PLACE_PINNED || haul->always_streams;
     int64_t pieces = fy_divide_up(load->layout.bytes, PIECE);
     atomic_store(&load->next, 0);
     atomic_store(&load->pieces_left, pieces);

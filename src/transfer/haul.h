@@ -17,7 +17,9 @@ typedef struct fy_load {
 
 typedef struct fy_haul fy_haul;
 
-ferry_status fy_haul_start(fy_haul **haul);
+/* A `brief` haul stages past the caches: all its bytes would still be in the cores' own, which the
+ * bus is slow to read. */
+ferry_status fy_haul_start(bool brief, fy_haul **haul);
 
 /* Starts a copy between two host arrays, using a load that is done. */
 void fy_haul_add(fy_haul *haul, fy_load *load, const ferry_array *to, const ferry_array *from);

@@ -5,6 +5,7 @@
 #include "transfer/crossing.h"
 
 #define BERTH_BYTES (FY_RING_SIZE / FY_BELT_BERTHS)
+#define BRIEF_PIECE_BYTES FY_MIB
 
 enum { DOWN, UP };
 
@@ -35,12 +36,13 @@ ferry_status fy_belts_add(fy_belts *belts, ferry_queue *escort, bool upload, fy_
     fy_depot *depot = NULL;
 
     ferry_status status = fy_depot_of(escort->context, &depot);
-    if (!status && !belts->haul) status = fy_haul_start(&belts->haul);
+    if (!status && !belts->haul) status = fy_haul_start(belts->brief, &belts->haul);
     if (!status && !belt->ring.memory) status = fy_depot_lend(depot, FY_RING, &belt->ring);
     if (status) return status;
 
     belt->escort = escort;
-    trip->pieces = fy_pieces_of(&trip->device.array, BERTH_BYTES);
+    trip->pieces =
+        fy_pieces_of(&trip->device.array, belts->brief ? BRIEF_PIECE_BYTES : BERTH_BYTES);
     trip->loaded = 0;
     trip->unsent = trip->pieces.count;
     trip->next = NULL;
@@ -96,26 +98,25 @@ static ferry_status start_piece(fy_belts *belts, bool upload) {
     return begin_stage(belts, upload, false, berth);
 }
 
-/* Takes one step, if any can be taken. */
+/* Frees berths, fills them, and moves one piece to its second stage, in that order: the helpers
+ * then have work while the driver is called. */
 static ferry_status advance(fy_belts *belts, bool upload, bool *moved) {
     fy_belt *belt = &belts->ways[upload];
     fy_belt_berth *middle = &belt->berths[belt->halfway % FY_BELT_BERTHS];
+    int64_t before = belt->started + belt->ended;
     ferry_status status = FERRY_OK;
+    bool is_halfway = false;
 
-    *moved = false;
-    if (belt->halfway < belt->started) status = poll_stage(belt, middle, moved);
-    if (*moved) {
-        belt->halfway++;
-        return begin_stage(belts, upload, true, middle);
-    }
-    if (!status && belt->waiting && belt->started - belt->ended < FY_BELT_BERTHS) {
-        *moved = true;
-        return start_piece(belts, upload);
-    }
-    if (!status && belt->ended < belt->halfway)
-        status = poll_stage(belt, &belt->berths[belt->ended % FY_BELT_BERTHS], moved);
-    belt->ended += *moved;
-    return status;
+    for (bool ended = true; !status && ended && belt->ended < belt->halfway; belt->ended += ended)
+        status = poll_stage(belt, &belt->berths[belt->ended % FY_BELT_BERTHS], &ended);
+    while (!status && belt->waiting && belt->started - belt->ended < FY_BELT_BERTHS)
+        status = start_piece(belts, upload);
+    if (!status && belt->halfway < belt->started) status = poll_stage(belt, middle, &is_halfway);
+
+    *moved = is_halfway || belt->started + belt->ended > before;
+    if (!is_halfway) return status;
+    belt->halfway++;
+    return begin_stage(belts, upload, true, middle);
 }
 
 static bool is_busy(const fy_belt *belt) {

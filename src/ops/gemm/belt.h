@@ -45,6 +45,7 @@ typedef struct fy_belt {
 
 /* All zeros is empty. */
 typedef struct fy_belts {
+    bool brief; /* so little crosses that the first and last pieces set the time */
     fy_haul *haul;
     fy_belt ways[2]; /* down, and up */
 } fy_belts;

@@ -1,5 +1,8 @@
 /* Runs a product block by block. Each array that is copied has a ring of slots on the device, and a
- * block of a factor is not sent again while a slot still holds it. */
+ * block of a factor is not sent again while a slot still holds it.
+ *
+ * A step is prepared, which starts its uploads, a few steps before it is taken. So the helper
+ * threads go on staging while the calling thread is busy with the driver. */
 #include "memory/overlap.h"
 #include "ops/core/space.h"
 #include "ops/core/sweep.h"
@@ -8,18 +11,24 @@
 
 #include <stdlib.h>
 
-extern const fy_embedded fy_gemm_round_cl;
+enum { MOST_PREPARED = 4 };
 
 typedef struct slot {
     fy_operand room;
     fy_trip trip;
+    int64_t last_step; /* of the prepared ones that use it */
 } slot;
 
 typedef struct ring {
     int64_t filled;
-    slot *current; /* NULL for an array that is used where it lies */
     slot slots[FY_MOST_PANELS];
 } ring;
+
+typedef struct step {
+    fy_operand arrays[FY_MATRICES]; /* within the kernels' reach */
+    slot *slots[FY_MATRICES];       /* NULL for an array that is used where it lies */
+    bool is_first, is_last;         /* in depth */
+} step;
 
 typedef struct blocks {
     fy_op *op;
@@ -29,7 +38,9 @@ typedef struct blocks {
     fy_operand sums;
     fy_shuttle shuttle;
     ring rings[FY_MATRICES];
-    int64_t at[FY_PRODUCT_AXES]; /* where the current block starts */
+    int64_t at[FY_PRODUCT_AXES]; /* where the next step to prepare starts */
+    step steps[MOST_PREPARED];
+    int64_t prepared, taken;
 } blocks;
 
 static fy_operand block_of(const blocks *run, int role) {
@@ -51,80 +62,93 @@ static slot *slot_holding(ring *own, int64_t count, const fy_operand *home) {
     return NULL;
 }
 
-/* Gives the current block of an array, within the kernels' reach. */
-static ferry_status reach(blocks *run, int role, fy_operand *reached) {
+/* Whether the next step's blocks have slots that no waiting step needs. Refilling a slot of `c`
+ * holds up the queue until its download ends, so the latest one is left to overlap. */
+static bool can_prepare(blocks *run) {
+    if (run->prepared == run->taken) return true;
+    if (run->prepared - run->taken == MOST_PREPARED) return false;
+
+    for (int role = 0; role < FY_MATRICES; role++) {
+        ring *own = &run->rings[role];
+        int64_t count = run->plan->slots[role];
+        if (!count || own->filled < count) continue;
+
+        fy_operand block = block_of(run, role);
+        fy_operand home = fy_without_repeats(&block);
+        if (own->slots[own->filled % count].last_step >= run->taken - (role == FY_C) &&
+            !slot_holding(own, count, &home))
+            return false;
+    }
+    return true;
+}
+
+static ferry_status prepare_block(blocks *run, int role, step *next) {
     ring *own = &run->rings[role];
     int64_t count = run->plan->slots[role];
+    fy_operand block = block_of(run, role);
     ferry_status status = FERRY_OK;
 
-    *reached = block_of(run, role);
+    next->arrays[role] = block;
+    next->slots[role] = NULL;
     if (!count) return FERRY_OK;
 
-    fy_operand home = fy_without_repeats(reached);
-    own->current = slot_holding(own, count, &home);
-    if (!own->current) {
-        own->current = &own->slots[own->filled++ % count];
-        fy_trip *trip = &own->current->trip;
+    fy_operand home = fy_without_repeats(&block);
+    slot *holder = slot_holding(own, count, &home);
+    if (!holder) {
+        holder = &own->slots[own->filled++ % count];
+        fy_trip *trip = &holder->trip;
 
         status = fy_shuttle_reclaim(&run->shuttle, trip);
         if (status) return status;
         trip->home = home;
-        trip->device = fy_laid_in(&own->current->room, home.array, home.array.type);
-        if (run->call->uses[role].use & FY_READS) status = fy_shuttle_upload(&run->shuttle, trip);
+        trip->device = fy_laid_in(&holder->room, home.array, home.array.type);
+        if (run->call->uses[role].use & FY_READS) status = fy_shuttle_fetch(&run->shuttle, trip);
     }
-    *reached = fy_repeated_as(&own->current->trip.device, reached);
+    holder->last_step = run->prepared;
+    next->slots[role] = holder;
+    next->arrays[role] = fy_repeated_as(&holder->trip.device, &block);
     return status;
 }
 
-static ferry_status round_sums(fy_op *op, const fy_matrix *matrices, void *state) {
-    enum { GROUP = 256, RUN = 2048 };
-    static const fy_embedded *const files[] = {&fy_matrix_cl, &fy_gemm_round_cl, NULL};
-    const fy_gemm *call = ((const blocks *)state)->call;
-    int64_t count = matrices->batch * matrices->rows * matrices->columns;
-    fy_job job;
+static ferry_status prepare_step(blocks *run) {
+    const fy_block_plan *plan = run->plan;
+    step *next = &run->steps[run->prepared % MOST_PREPARED];
+    ferry_status status = FERRY_OK;
 
-    fy_job_begin(&job, op, files, fy_is_host(op->device) ? 1 : fy_fit_group(op->device, GROUP));
-    fy_job_matrix_types(&job, FERRY_F16, FERRY_F16);
-    fy_job_define(&job, "RUN", RUN);
-    fy_job_matrix(&job, &matrices[0]);
-    fy_job_matrix(&job, &matrices[1]);
-    fy_job_long(&job, count);
-    fy_job_long(&job, matrices->rows);
-    fy_job_long(&job, matrices->columns);
-    fy_job_scalar(&job, FERRY_F16, call->alpha);
-    fy_job_scalar(&job, FERRY_F16, call->beta);
-    ferry_status status = fy_job_run(&job, "round_sums", fy_divide_up(count, RUN));
-    fy_job_end(&job);
+    next->is_first = !run->at[FY_DEPTH];
+    next->is_last = run->at[FY_DEPTH] + plan->steps[FY_DEPTH] >= plan->lengths[FY_DEPTH];
+    for (int role = FY_MATRICES - 1; role >= 0 && !status; role--)
+        status = prepare_block(run, role, next);
+    run->prepared++;
     return status;
 }
 
-static ferry_status compute(blocks *run, const fy_operand *arrays, bool is_last) {
-    bool is_first = !run->at[FY_DEPTH];
-    fy_gemm step = *run->call;
+static ferry_status compute(blocks *run, const step *now) {
+    const fy_operand *arrays = now->arrays;
+    fy_gemm part = *run->call;
 
-    if (!is_first) step.beta = (fy_scalar){.real = 1};
-    if (!run->plan->sum_bytes) return fy_gemm_compute(run->op, &step, arrays);
+    if (!now->is_first) part.beta = (fy_scalar){.real = 1};
+    if (!run->plan->sum_bytes) return fy_gemm_compute(run->op, &part, arrays);
 
     fy_operand sums = fy_laid_in(&run->sums, arrays[FY_C].array, FERRY_F32);
-    step.alpha = (fy_scalar){.real = 1};
-    step.beta = (fy_scalar){.real = !is_first};
+    part.alpha = (fy_scalar){.real = 1};
+    part.beta = (fy_scalar){.real = !now->is_first};
     ferry_status status =
-        fy_gemm_compute(run->op, &step, (fy_operand[]){sums, arrays[FY_A], arrays[FY_B]});
-    if (status || !is_last) return status;
-    return fy_batch_each(run->op, (fy_operand[]){arrays[FY_C], sums}, 2, round_sums, run);
+        fy_gemm_compute(run->op, &part, (fy_operand[]){sums, arrays[FY_A], arrays[FY_B]});
+    if (status || !now->is_last) return status;
+    return fy_gemm_round(run->op, run->call, &arrays[FY_C], &sums);
 }
 
 static ferry_status take_step(blocks *run) {
-    const fy_block_plan *plan = run->plan;
-    bool is_last = run->at[FY_DEPTH] + plan->steps[FY_DEPTH] >= plan->lengths[FY_DEPTH];
-    fy_operand arrays[FY_MATRICES];
+    const step *now = &run->steps[run->taken++ % MOST_PREPARED];
     ferry_status status = FERRY_OK;
 
-    for (int role = FY_MATRICES - 1; role >= 0 && !status; role--)
-        status = reach(run, role, &arrays[role]);
-    if (!status) status = compute(run, arrays, is_last);
-    for (int role = is_last ? FY_C : FY_A; role < FY_MATRICES && !status; role++) {
-        slot *used = run->rings[role].current;
+    for (int role = FY_MATRICES - 1; role >= 0 && !status; role--) {
+        if (now->slots[role]) status = fy_shuttle_reclaim(&run->shuttle, &now->slots[role]->trip);
+    }
+    if (!status) status = compute(run, now);
+    for (int role = now->is_last ? FY_C : FY_A; role < FY_MATRICES && !status; role++) {
+        slot *used = now->slots[role];
         if (used) status = fy_shuttle_mark(&run->shuttle, &used->trip);
         if (used && role == FY_C && !status)
             status = fy_shuttle_download(&run->shuttle, &used->trip);
@@ -132,29 +156,18 @@ static ferry_status take_step(blocks *run) {
     return status;
 }
 
-/* Moves one step along an axis, or back to `start` if that would reach `stop`. */
-static bool moves_on(blocks *run, int axis, int64_t start, int64_t stop) {
-    run->at[axis] += run->plan->steps[axis];
-    if (run->at[axis] < fy_min(stop, run->plan->lengths[axis])) return true;
-    run->at[axis] = start;
-    return false;
-}
+static ferry_status take_all_steps(blocks *run) {
+    ferry_status status = FERRY_OK;
 
-static bool finds_next_step(blocks *run) {
-    int64_t width = run->plan->group * run->plan->steps[FY_COLUMNS];
-    int64_t left = run->at[FY_COLUMNS] / width * width;
-
-    if (moves_on(run, FY_DEPTH, 0, INT64_MAX) || moves_on(run, FY_COLUMNS, left, left + width) ||
-        moves_on(run, FY_ROWS, 0, INT64_MAX))
-        return true;
-
-    run->at[FY_COLUMNS] = left + width;
-    if (left + width < run->plan->lengths[FY_COLUMNS]) return true;
-    run->at[FY_COLUMNS] = 0;
-    for (int axis = FY_ROWS - 1; axis >= 0; axis--) {
-        if (moves_on(run, axis, 0, INT64_MAX)) return true;
+    for (bool more = true; !status && (more || run->taken < run->prepared);) {
+        if (more && can_prepare(run)) {
+            status = prepare_step(run);
+            more = fy_plan_advance(run->plan, run->at);
+        } else {
+            status = take_step(run);
+        }
     }
-    return false;
+    return status;
 }
 
 /* All memory comes first, so that a shortage shows before anything is written. A slot's first
@@ -199,15 +212,14 @@ ferry_status fy_gemm_by_blocks(fy_op *op, const fy_gemm *call, const fy_block_pl
     run->call = call;
     run->plan = plan;
     fy_shuttle_open(&run->shuttle, op);
+    fy_shuttle_expect(&run->shuttle, fy_op_bytes_to_copy(op, call->uses, FY_MATRICES));
     for (int role = 0; role < FY_MATRICES; role++)
         in_place[role] =
             (fy_use_of){call->uses[role].operand, plan->slots[role] ? 0 : call->uses[role].use};
 
     ferry_status status = fy_op_bring(op, in_place, FY_MATRICES, run->arrays);
     if (!status) status = make_slots(run);
-
-    for (bool more = true; more && !status; more = finds_next_step(run))
-        status = take_step(run);
+    if (!status) status = take_all_steps(run);
     status = close_slots(run, status);
     if (!status) status = fy_op_deliver(op, in_place, FY_MATRICES, run->arrays);
     free(run);

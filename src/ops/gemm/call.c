@@ -42,7 +42,7 @@ ferry_status fy_gemm_run(fy_op *op, fy_gemm *call) {
     if (fy_op_bytes_to_copy(op, call->uses, FY_MATRICES)) {
         ferry_status status = fy_plan_blocks(op, call, &plan);
         if (status) return status;
-        if (!fy_plan_is_whole(&plan)) return fy_gemm_by_blocks(op, call, &plan);
+        if (fy_plan_steps(&plan) > 1) return fy_gemm_by_blocks(op, call, &plan);
     }
     return fy_op_whole(op, call->uses, FY_MATRICES, 0, compute_piece, call);
 }

@@ -19,6 +19,10 @@ void fy_gemm_simplify(fy_gemm *call);
 /* Queues the call's arithmetic on arrays that are within the kernels' reach. */
 ferry_status fy_gemm_compute(fy_op *op, const fy_gemm *call, const fy_operand *arrays);
 
+/* Queues c = alpha * sums + beta * c, for an f16 `c` and f32 sums of its shape. */
+ferry_status fy_gemm_round(fy_op *op, const fy_gemm *call, const fy_operand *c,
+                           const fy_operand *sums);
+
 /* Brings the arrays to the device, computes, and delivers. */
 ferry_status fy_gemm_run(fy_op *op, fy_gemm *call);
 

@@ -1,5 +1,5 @@
-/* Turns the f32 sums of a block into its f16 result. The sums are in C order, and a work-item takes
- * one in every GROUP of its group's run. */
+/* Turns the f32 sums of a block into its f16 result. A group takes a run of elements, counted in C
+ * order, and a work-item one in every GROUP of them. */
 
 KERNEL void round_sums(MATRIX(c), MATRIX(sums), long count, long rows, long columns, sum_t alpha,
                        sum_t beta) {

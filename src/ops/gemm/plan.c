@@ -24,25 +24,6 @@ typedef struct planner {
     unsigned axes[FY_MATRICES]; /* along which each has different elements */
 } planner;
 
-int fy_product_axis(int role, int ndim, int axis) {
-    static const int own[FY_MATRICES][2] = {[FY_C] = {FY_ROWS, FY_COLUMNS},
-                                            [FY_A] = {FY_ROWS, FY_DEPTH},
-                                            [FY_B] = {FY_DEPTH, FY_COLUMNS}};
-    return axis < ndim - 2 ? axis : own[role][axis - (ndim - 2)];
-}
-
-static double steps_of(const fy_block_plan *plan) {
-    double steps = 1;
-
-    for (int axis = 0; axis < FY_PRODUCT_AXES; axis++)
-        steps *= (double)fy_plan_parts(plan, axis);
-    return steps;
-}
-
-bool fy_plan_is_whole(const fy_block_plan *plan) {
-    return steps_of(plan) == 1;
-}
-
 static int64_t product_over(const int64_t *lengths, unsigned axes) {
     int64_t product = 1;
 
@@ -142,7 +123,11 @@ static void cut_for_overlap(const planner *facts, bool by_depth, fy_block_plan *
     double share = terms / (double)bytes / TERMS_PER_BYTE;
     double least = 0.9 * facts->device->about.compute_units * TILE * TILE * (share < 1 ? share : 1);
 
-    while (2 * steps_of(plan) <= (double)most_steps) {
+    /* With n steps, bytes / n cross with nothing beside them, and the commands cost n * STEP_COST.
+     */
+    while (most_steps * most_steps * STEP_COST > bytes)
+        most_steps--;
+    while (2 * fy_plan_steps(plan) <= (double)most_steps) {
         fy_block_plan finer = *plan;
         int axis = batch_axis(plan);
 
@@ -174,7 +159,7 @@ static double cost_of(const planner *facts, const fy_block_plan *plan) {
     /* One block of each array crosses with no arithmetic beside it. */
     return (double)exposed + (double)facts->bytes[FY_A] * (double)passes +
            (double)facts->bytes[FY_B] * (double)(deep ? row_parts : 1) +
-           steps_of(plan) * (double)per_step;
+           fy_plan_steps(plan) * (double)per_step;
 }
 
 static int64_t more_parts(int64_t parts) {
@@ -202,7 +187,7 @@ static bool cut_for_room(const planner *facts, fy_block_plan *plan) {
             trial.steps[FY_ROWS] = step_for(plan->lengths[FY_ROWS], down);
             trial.steps[FY_COLUMNS] = step_for(plan->lengths[FY_COLUMNS], across);
             trial.steps[FY_DEPTH] = fy_max(1, plan->lengths[FY_DEPTH]);
-            if (found && steps_of(&trial) * (double)least_cost(facts) > least) break;
+            if (found && fy_plan_steps(&trial) * (double)least_cost(facts) > least) break;
             if (!fit_depth(facts, &trial) || (found && cost_of(facts, &trial) >= least)) continue;
             least = cost_of(facts, &trial);
             found = true;

@@ -31,7 +31,10 @@ static inline int64_t fy_plan_parts(const fy_block_plan *plan, int axis) {
     return fy_max(1, fy_divide_up(plan->lengths[axis], plan->steps[axis]));
 }
 
-bool fy_plan_is_whole(const fy_block_plan *plan);
+double fy_plan_steps(const fy_block_plan *plan);
+
+/* Moves `at`, which is where a step starts on each axis, to the next step. False after the last. */
+bool fy_plan_advance(const fy_block_plan *plan, int64_t *at);
 
 /* It may transpose the call, so that `b` is the factor with less to copy. */
 ferry_status fy_plan_blocks(const fy_op *op, fy_gemm *call, fy_block_plan *plan);

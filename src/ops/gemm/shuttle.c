@@ -24,6 +24,10 @@ void fy_shuttle_open(fy_shuttle *shuttle, fy_op *op) {
     *shuttle = (fy_shuttle){.op = op};
 }
 
+void fy_shuttle_expect(fy_shuttle *shuttle, int64_t bytes) {
+    shuttle->belts.brief = bytes <= FY_RING_SIZE;
+}
+
 ferry_status fy_shuttle_close(fy_shuttle *shuttle, ferry_status status) {
     if (!status) status = fy_belts_run(&shuttle->belts, NULL);
     fy_belts_stop(&shuttle->belts, status != FERRY_OK);
@@ -78,8 +82,12 @@ static ferry_status send(fy_shuttle *shuttle, fy_trip *trip, bool upload) {
                          : fy_belts_add(&shuttle->belts, escort, upload, trip);
 }
 
+ferry_status fy_shuttle_fetch(fy_shuttle *shuttle, fy_trip *trip) {
+    return send(shuttle, trip, true);
+}
+
 ferry_status fy_shuttle_upload(fy_shuttle *shuttle, fy_trip *trip) {
-    ferry_status status = send(shuttle, trip, true);
+    ferry_status status = fy_shuttle_fetch(shuttle, trip);
     return status ? status : fy_shuttle_reclaim(shuttle, trip);
 }
 

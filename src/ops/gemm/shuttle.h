@@ -19,6 +19,9 @@ fy_operand fy_laid_in(const fy_operand *room, ferry_array model, ferry_type type
 
 void fy_shuttle_open(fy_shuttle *shuttle, fy_op *op);
 
+/* Says, before the first transfer, about how many bytes will cross. The default is many. */
+void fy_shuttle_expect(fy_shuttle *shuttle, int64_t bytes);
+
 /* Ends the work that came to `status`. Reclaim every trip afterwards. */
 ferry_status fy_shuttle_close(fy_shuttle *shuttle, ferry_status status);
 
@@ -28,7 +31,10 @@ ferry_status fy_shuttle_mark(const fy_shuttle *shuttle, fy_trip *trip);
 /* Puts the queue's next work behind the trip's transfer. */
 ferry_status fy_shuttle_reclaim(fy_shuttle *shuttle, fy_trip *trip);
 
-/* Fills the device memory once that is free. The queue's next work comes after. */
+/* Starts to fill the device memory once that is free. Reclaim the trip before its use. */
+ferry_status fy_shuttle_fetch(fy_shuttle *shuttle, fy_trip *trip);
+
+/* Fetches and reclaims. */
 ferry_status fy_shuttle_upload(fy_shuttle *shuttle, fy_trip *trip);
 
 /* Empties it, after the work up to its mark. */

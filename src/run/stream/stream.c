@@ -114,7 +114,7 @@ static ferry_status prepare(fy_stream *stream, const ferry_arg *arguments) {
     /* Another thread may have left work on a lane's queue in the memory that its slots were given.
      */
     if (!status) status = wait_for_lanes(stream);
-    return status ? status : fy_haul_start(&stream->haul);
+    return status ? status : fy_haul_start(false, &stream->haul);
 }
 
 static ferry_status run(fy_stream *stream, ferry_queue *queue, const ferry_stream_options *options,
