@@ -115,7 +115,7 @@ static cli_result run_gemv(int argc, char **argv) {
     "  --alpha NUMBER    scale the product, as by 2 or 1+2j\n"                                     \
     "  --add FILE        add this array to it\n"                                                   \
     "  --beta NUMBER     scale that array first\n"                                                 \
-    "  --type TYPE       the result's; by default NumPy's, and f64 for integers\n"                 \
+    "  --type TYPE       convert to this first; by default NumPy's, and f64 for integers\n"        \
     "  --transpose-a     swap the last two axes of A\n"                                            \
     "  --conjugate-a     take the complex conjugate of A\n"
 
