@@ -44,6 +44,13 @@ typedef struct product_case {
 /* Plain device arrays of whole numbers in one type, with alpha = 1 and beta = 0. */
 product_case product_of(ferry_type type, int64_t m, int64_t n, int64_t k);
 
+/* Whether a CPU runtime builds a GPU's kernels, which have a variant for each tile, order and
+ * alignment, at a second or so each. */
+bool programs_are_dear(void);
+
+/* Where they are, leaves two tiles to choose from, to the end of the case. */
+void ration_tiles(void);
+
 /* A whole trial. It does nothing if the device lacks the type. */
 void check_product(product_case product);
 

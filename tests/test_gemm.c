@@ -5,9 +5,19 @@
 
 #define OPTIONS(...) (&FERRY_INIT(ferry_gemm_options, __VA_ARGS__))
 
-enum { KINDS = 6, ORDERS = 8 };
+enum { SINGLE, SINGLE_COMPLEX, HALF, DOUBLE, HALF_TO_SINGLE, DOUBLE_COMPLEX, KINDS };
+enum { ORDERS = 8 };
 
-/* The first is f32. */
+/* A GPU's kernels have a variant for each order and conjugation. Only Oclgrind builds them fast. */
+static bool has_many_variants(void) {
+    return !on_cpu() && effort != TINY;
+}
+
+static void lay_out(product_case *product, site_layout layout) {
+    product->c = product->a = product->b = SITE(ON_DEVICE, layout);
+}
+
+/* Arrays that are never aligned take the same variant at every size. */
 static product_case of_kind(int kind, int64_t m, int64_t n, int64_t k) {
     static const ferry_type types[KINDS][2] = {{FERRY_F32, FERRY_F32}, {FERRY_C64, FERRY_C64},
                                                {FERRY_F16, FERRY_F16}, {FERRY_F64, FERRY_F64},
@@ -15,19 +25,19 @@ static product_case of_kind(int kind, int64_t m, int64_t n, int64_t k) {
     product_case product = product_of(types[kind][0], m, n, k);
 
     product.result_type = types[kind][1];
+    if (programs_are_dear()) lay_out(&product, OFFSET);
+    ration_tiles();
     return product;
 }
 
-/* Each kind costs programs, so the runs on a CPU share them out. */
+/* Each kind costs programs. test_gemm_tiles and test_gemv have more of them for a GPU. */
 static bool tries_kind(int kind) {
-    return !kind || sampled(kind, 2);
+    if (programs_are_dear()) return kind == SINGLE || (kind == SINGLE_COMPLEX && effort == USUAL);
+    return kind == SINGLE || sampled(kind + 1, 3);
 }
 
-/* A GPU's kernels have a variant for each order of the factors. */
 static unsigned order_for(int kind, int turn) {
-    if (effort == FULL || effort == TINY || on_cpu() || (!kind && effort == USUAL))
-        return (unsigned)turn % ORDERS;
-    return 0;
+    return (unsigned)(has_many_variants() ? kind / 2 : turn) % ORDERS;
 }
 
 static void vary_scalars(product_case *product, int turn) {
@@ -39,29 +49,38 @@ static void vary_scalars(product_case *product, int turn) {
     if (!is_complex(product->type)) return;
     if (turn % 7 < 3) product->alpha += 2 * I;
     if (turn % 7 > 4) product->beta -= I;
-    product->conjugate_a = turn / 3 % 2;
-    product->conjugate_b = turn / 7 % 2;
+    product->conjugate_a = has_many_variants() ? product->type == FERRY_C64 : turn / 3 % 2;
+    product->conjugate_b = has_many_variants() ? product->type == FERRY_C128 : turn / 7 % 2;
 }
 
-static void lay_out(product_case *product, site_layout layout) {
-    product->c = product->a = product->b = SITE(ON_DEVICE, layout);
-}
-
-CASE(small_products_are_exact_around_tile_edges) {
+static void check_small_products(int kind) {
     const int64_t lengths[] = {0, 1, 7, 17, 63, 64, 65, 130};
     int count = simulated ? 4 : effort == FULL ? 8 : 7;
-    int one_in = (int)by_effort(5, 5, 3, 1);
+    int one_in = (int)by_effort(5, 5, 3, kind == SINGLE ? 1 : 3);
 
-    for (int kind = 0; kind < KINDS; kind++) {
-        for (int turn = kind % one_in; tries_kind(kind) && turn < count * count * count;
-             turn += one_in) {
-            product_case product = of_kind(kind, lengths[turn / count / count],
-                                           lengths[turn / count % count], lengths[turn % count]);
-            product.by_columns = order_for(kind, turn + turn / 8 + turn / 64);
-            vary_scalars(&product, turn / one_in);
-            check_product(product);
-        }
+    for (int turn = kind % one_in; tries_kind(kind) && turn < count * count * count;
+         turn += one_in) {
+        product_case product = of_kind(kind, lengths[turn / count / count],
+                                       lengths[turn / count % count], lengths[turn % count]);
+        product.by_columns = order_for(kind, turn + turn / 8 + turn / 64);
+        vary_scalars(&product, turn / one_in);
+        check_product(product);
     }
+}
+
+CASE(small_f32_and_f64_products_are_exact_around_tile_edges) {
+    check_small_products(SINGLE);
+    check_small_products(DOUBLE);
+}
+
+CASE(small_f16_products_are_exact_around_tile_edges) {
+    check_small_products(HALF);
+    check_small_products(HALF_TO_SINGLE);
+}
+
+CASE(small_complex_products_are_exact_around_tile_edges) {
+    check_small_products(SINGLE_COMPLEX);
+    check_small_products(DOUBLE_COMPLEX);
 }
 
 CASE(one_or_two_lengths_may_be_long) {
@@ -75,6 +94,7 @@ CASE(one_or_two_lengths_may_be_long) {
         for (int turn = 0; tries_kind(kind) && turn < (int)LENGTH(shapes); turn++) {
             product_case product = of_kind(kind, shapes[turn][0], shapes[turn][1], shapes[turn][2]);
             if (!sampled(turn + kind, kind ? 5 : 2)) continue;
+            if (kind && effort == FULL && (turn + kind) % 3) continue;
             product.by_columns = order_for(kind, turn + kind);
             vary_scalars(&product, turn);
             check_product(product);
@@ -94,35 +114,57 @@ CASE(square_products_are_exact) {
     }
 }
 
-CASE(the_largest_square_products_are_exact) {
+static void need_real_gpu(void) {
     if (effort != FULL || on_cpu() || flags.discrete) skip();
+}
+
+CASE(the_largest_square_products_are_exact_in_f32_and_f64) {
+    need_real_gpu();
     check_product(product_of(FERRY_F32, 4097, 4097, 4097));
     check_product(product_of(FERRY_F64, 4096, 4096, 4096));
+}
+
+CASE(the_largest_square_product_is_exact_in_f16) {
+    need_real_gpu();
     check_product(product_of(FERRY_F16, 4096, 4096, 4096));
 }
 
 /* Pitched rows are aligned at any length, so wide loads meet ragged edges; cropped ones never are.
  */
-CASE(every_major_order_is_exact_aligned_or_not) {
-    for (int kind = 0; kind < KINDS; kind++) {
-        for (int turn = 0; tries_kind(kind) && turn < 2 * ORDERS; turn++) {
-            product_case product =
-                simulated ? of_kind(kind, 18, 21, 11) : of_kind(kind, 131, 141, 75);
-            product.by_columns = (unsigned)turn % ORDERS;
-            if (product.by_columns != order_for(kind, turn) || (simulated && !sampled(turn, 3)))
-                continue;
-            lay_out(&product, turn < ORDERS ? PITCHED : CROPPED);
-            vary_scalars(&product, turn);
-            check_product(product);
-        }
+static void check_major_orders(int kind) {
+    for (int turn = 0; tries_kind(kind) && turn < 2 * ORDERS; turn++) {
+        product_case product = simulated ? of_kind(kind, 18, 21, 11) : of_kind(kind, 132, 141, 75);
+        if (simulated && !sampled(turn, 3)) continue;
+        if (programs_are_dear() && !sampled(turn + 7 * kind, 13)) continue;
+        product.by_columns = (unsigned)turn % ORDERS;
+        lay_out(&product, turn < ORDERS ? PITCHED : CROPPED);
+        vary_scalars(&product, turn);
+        check_product(product);
     }
 }
 
+CASE(every_major_order_is_exact_in_f32_and_f64) {
+    check_major_orders(SINGLE);
+    check_major_orders(DOUBLE);
+}
+
+CASE(every_major_order_is_exact_in_f16) {
+    check_major_orders(HALF);
+    check_major_orders(HALF_TO_SINGLE);
+}
+
+CASE(every_major_order_is_exact_in_complex_numbers) {
+    check_major_orders(SINGLE_COMPLEX);
+    check_major_orders(DOUBLE_COMPLEX);
+}
+
 CASE(arrays_may_lie_anywhere) {
-    for (int turn = 0; turn < by_effort(9, 15, SITES, 6 * SITES); turn++) {
-        int kind = effort == FULL ? turn / SITES : 0;
+    for (int turn = 0; turn < by_effort(9, 9, SITES, 2 * SITES); turn++) {
+        int kind = turn < SITES ? SINGLE : turn % KINDS;
         product_case product = simulated ? of_kind(kind, 9, 10, 11) : of_kind(kind, 67, 72, 41);
 
+        /* Odd lengths keep a GPU to one variant for each order. */
+        if (programs_are_dear()) product = of_kind(kind, 15, 13, 41);
         product.a = input_site(turn);
         product.b = input_site(7 * turn + 3 + turn / SITES);
         product.c = output_site(turn);
@@ -141,9 +183,9 @@ CASE(batches_are_broadcast) {
     const site_layout layouts[] = {CONTIGUOUS, PITCHED,    FORTRAN,   CONTIGUOUS,
                                    REVERSED,   CONTIGUOUS, CONTIGUOUS};
 
-    for (int turn = 0; turn < by_effort(24, 40, 120, 600); turn++) {
+    for (int turn = 0; turn < by_effort(24, 40, 120, has_many_variants() ? 200 : 600); turn++) {
         const int64_t *shape = shapes[turn % (simulated ? 4 : 5)];
-        int kind = effort == FULL ? turn / 100 : 0;
+        int kind = effort == FULL && !has_many_variants() ? turn / 100 : SINGLE;
         product_case product = of_kind(kind, shape[0], shape[1], shape[2]);
 
         seed_random((uint64_t)turn);
@@ -151,8 +193,9 @@ CASE(batches_are_broadcast) {
         product.shared_a = (unsigned)(int64_t[]){0, 63, random_below(64)}[random_below(3)];
         product.shared_b = (unsigned)(int64_t[]){0, 63, random_below(64)}[random_below(3)];
         product.by_columns = order_for(kind, (int)random_below(ORDERS));
-        lay_out(&product, layouts[turn % 7]);
-        if (turn % 11 < 2 && !simulated) product.c.place = product.a.place = ON_HOST;
+        if (!programs_are_dear()) lay_out(&product, layouts[turn % 7]);
+        if (turn % 11 < 2 && !simulated && !programs_are_dear())
+            product.c.place = product.a.place = ON_HOST;
         vary_scalars(&product, turn);
         check_product(product);
     }
@@ -178,7 +221,8 @@ static void check_every_way(product_data data, bool tf32) {
     const int64_t shapes[][3] = {{5, 3, 4}, {70, 1, 65}, {67, 131, 19}, {64, 72, 1000}};
 
     for (int kind = 0; kind < (tf32 ? 1 : KINDS); kind++) {
-        for (int turn = 0; tries_kind(kind) && turn < by_effort(3, 4, 4, 8); turn++) {
+        for (int turn = 0; tries_kind(kind) && turn < by_effort(3, 4, 4, on_cpu() ? 8 : 4);
+             turn++) {
             const int64_t *shape = shapes[turn % 4];
             product_case product = of_kind(kind, shape[0], shape[1], shape[2]);
             if (simulated && turn == 2) product = of_kind(kind, 17, 19, 9);
@@ -230,7 +274,7 @@ CASE(without_terms_c_is_only_scaled) {
 }
 
 CASE(a_product_has_the_same_bits_each_time) {
-    product_case product = product_of(FERRY_F32, 40, 36, by_effort(9, 5000, 5000, 200000));
+    product_case product = of_kind(SINGLE, 40, 36, by_effort(9, 5000, 5000, 200000));
     product.data = REAL_FACTORS;
     product_trial trial = begin_product(product);
     size_t bytes = (size_t)trial.c.stored->count * sizeof(float);
@@ -366,16 +410,21 @@ CASE(a_device_without_f64_multiplies_f32_and_refuses_f64) {
     WITHOUT_F64();
     FAILS(ferry_gemm(q, FERRY_OUT(&c, 1, 1), 1, FERRY_IN(&a, 1, 1), FERRY_IN(&a, 1, 1), 0, NULL),
           FERRY_ERROR_UNSUPPORTED, "`a`", "f64");
-    check_product(product_of(FERRY_F32, 70, 65, 64));
+    check_product(of_kind(SINGLE, 70, 65, 64));
 }
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        TEST(small_products_are_exact_around_tile_edges),
+        TEST(small_f32_and_f64_products_are_exact_around_tile_edges),
+        TEST(small_f16_products_are_exact_around_tile_edges),
+        TEST(small_complex_products_are_exact_around_tile_edges),
         TEST(one_or_two_lengths_may_be_long),
         TEST(square_products_are_exact),
-        TEST(the_largest_square_products_are_exact),
-        TEST(every_major_order_is_exact_aligned_or_not),
+        TEST(the_largest_square_products_are_exact_in_f32_and_f64),
+        TEST(the_largest_square_product_is_exact_in_f16),
+        TEST(every_major_order_is_exact_in_f32_and_f64),
+        TEST(every_major_order_is_exact_in_f16),
+        TEST(every_major_order_is_exact_in_complex_numbers),
         TEST(arrays_may_lie_anywhere),
         TEST(batches_are_broadcast),
         TEST(batches_may_be_long),

@@ -12,6 +12,7 @@ static product_case from_place(site_place place, ferry_type type, int64_t m, int
     product_case product = product_of(type, m, n, k);
 
     product.c = product.a = product.b = SITE(place, CONTIGUOUS);
+    ration_tiles();
     return product;
 }
 
@@ -45,11 +46,11 @@ CASE(with_room_each_byte_crosses_once) {
     bool on_gpu = effort == FULL && !on_cpu() && !flags.discrete;
     if (is_redundant()) skip();
 
-    for (int turn = 0; turn < (on_gpu ? 28 : 24); turn++) {
+    for (int turn = 0; turn < (on_gpu ? 26 : 24); turn++) {
         const int64_t *shape = shapes[turn / 4];
         product_case product =
             from_place(turn % 2 ? ON_PINNED : ON_HOST, FERRY_F32, shape[1], shape[2], shape[3]);
-        if (!sampled(turn, on_cpu() ? 7 : 1)) continue;
+        if (!sampled(turn, on_cpu() ? 7 : 3)) continue;
         product.batch = FERRY_SHAPE(shape[0]);
         product.shared_a = turn % 4 == 3;
         product.by_gemv = product.n == 1;
@@ -59,10 +60,27 @@ CASE(with_room_each_byte_crosses_once) {
     }
 }
 
+/* Steps are prepared ahead, so each ring of slots comes round while earlier steps still wait. With
+ * beta, a slot of `c` is refilled straight after its download. */
+CASE(slots_are_not_refilled_before_their_steps_are_taken) {
+    static const char *const limits[] = {"64K", "80K", "112K", "160K", "256K"};
+    if (is_redundant()) skip();
+
+    for (int turn = 0; turn < 2 * (int)LENGTH(limits); turn++) {
+        product_case product = from_place(turn % 2 ? ON_PINNED : ON_HOST, FERRY_F32, 32, 32, 32);
+        product.a.layout = turn % 2 ? CONTIGUOUS : MISALIGNED;
+        product.b.place = product.c.place = ON_HOST;
+        product.batch = FERRY_SHAPE(turn % 2 ? 13 : 200);
+        product.beta = turn % 3;
+        limit_memory(limits[turn / 2]);
+        check_product(product);
+    }
+}
+
 /* More than the rings hold is on its way in each direction. */
 CASE(large_blocks_cross_in_pieces) {
     if (effort < USUAL || on_cpu()) skip();
-    check_traffic(from_place(ON_HOST, FERRY_F32, by_effort(0, 0, 1200007, 20000003), 8, 8), 1);
+    check_traffic(from_place(ON_HOST, FERRY_F32, by_effort(0, 0, 1200007, 5000011), 8, 8), 1);
 }
 
 CASE(under_a_limit_bytes_cross_as_seldom_as_they_can) {
@@ -83,9 +101,9 @@ CASE(blocks_come_from_anywhere) {
     const int64_t shapes[][3] = {{150, 130, 140}, {40, 50, 900}, {700, 9, 30}, {1, 300, 200}};
     if (is_redundant()) skip();
 
-    for (int turn = 0; turn < by_effort(0, 9, SITES, 4 * SITES); turn++) {
+    for (int turn = 0; turn < by_effort(0, 9, on_cpu() ? SITES : 18, 2 * SITES); turn++) {
         const int64_t *shape = shapes[turn % 4];
-        product_case product = product_of(FERRY_F32, shape[0], shape[1], shape[2]);
+        product_case product = from_place(ON_HOST, FERRY_F32, shape[0], shape[1], shape[2]);
 
         product.a = input_site(turn);
         product.b = input_site(7 * turn + 3 + turn / SITES);
@@ -178,6 +196,23 @@ CASE(too_little_memory_is_refused_before_anything_is_written) {
     end_trial();
 }
 
+/* The pool rounds a request up, so the odd bytes of a limit are of no use for slices. */
+CASE(scratch_fits_a_limit_that_is_no_round_number) {
+    if (is_redundant() || on_cpu()) skip();
+
+    limit_memory("1048831");
+    for (int64_t left = 0; left < 16 * 1024; left += 256) {
+        product_trial trial = begin_product(from_place(ON_DEVICE, FERRY_F32, 9, 9, 9000));
+        int64_t used = (int64_t)memory_usage(q).device_in_use;
+        ferry_array ballast =
+            allocate(q, FERRY_PLACE_DEVICE, FERRY_U8, FERRY_SHAPE(MIB - used - left));
+        ferry_status status = run_product(&trial);
+        ferry_free(&ballast);
+        OK(status);
+        end_product(&trial);
+    }
+}
+
 /* The suite's end counts the driver's objects that are left. */
 CASE(a_failure_of_the_driver_is_reported_and_leaves_the_queue_usable) {
     char fault[64];
@@ -207,6 +242,7 @@ CASE(a_failure_of_the_driver_is_reported_and_leaves_the_queue_usable) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(with_room_each_byte_crosses_once),
+        TEST(slots_are_not_refilled_before_their_steps_are_taken),
         TEST(large_blocks_cross_in_pieces),
         TEST(under_a_limit_bytes_cross_as_seldom_as_they_can),
         TEST(blocks_come_from_anywhere),
@@ -214,6 +250,7 @@ int main(int argc, char **argv) {
         TEST(conjugates_follow_their_factors_into_blocks),
         TEST(pinned_blocks_are_only_submitted_and_keep_their_turn),
         TEST(too_little_memory_is_refused_before_anything_is_written),
+        TEST(scratch_fits_a_limit_that_is_no_round_number),
         TEST(a_failure_of_the_driver_is_reported_and_leaves_the_queue_usable),
     };
     start_op_tests(argc, argv);

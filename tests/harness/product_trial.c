@@ -14,6 +14,14 @@ product_case product_of(ferry_type type, int64_t m, int64_t n, int64_t k) {
                           .alpha = 1};
 }
 
+bool programs_are_dear(void) {
+    return !on_cpu() && (effort == REDUCED || effort == USUAL);
+}
+
+void ration_tiles(void) {
+    if (programs_are_dear()) set_knobs("gemm.tile = 1024\ngemm.sums = 16");
+}
+
 void upload_amid_nans(specimen *subject) {
     mounted *self = (mounted *)subject;
 
