@@ -103,9 +103,12 @@ CASE(one_or_two_lengths_may_be_long) {
 }
 
 CASE(square_products_are_exact) {
+    const int64_t sides[] = {1000, 1024, 1153};
+    int count = effort == FULL ? (int)LENGTH(sides) : 1;
+
     for (int kind = 0; kind < KINDS; kind++) {
-        for (int turn = 0; tries_kind(kind) && turn < by_effort(1, 1, 1, 3); turn++) {
-            int64_t side = by_effort(33, 140, 270, (int64_t[]){1000, 1024, 1153}[turn]);
+        for (int turn = 0; tries_kind(kind) && turn < count; turn++) {
+            int64_t side = by_effort(33, 140, 270, sides[turn]);
             product_case product = of_kind(kind, side, side, side);
             product.by_columns = order_for(kind, turn * 3 + kind);
             vary_scalars(&product, turn + kind);
