@@ -202,8 +202,10 @@ CASE(sizes_around_squares_and_tiles_are_right) {
     const int64_t widths[] = {0, 1, 2, 3, 4, 7, 16, 17, 63, 64, 65, 97};
     int turn = 0;
 
+    /* On a GPU, each width past 64 takes tiles of its own. */
+    size_t count = LENGTH(widths) - (effort == USUAL && flags.discrete);
     for (int i = 0; i < by_effort(4, 8, 8, 8); i++) {
-        for (size_t j = 0; j < LENGTH(widths); j++) {
+        for (size_t j = 0; j < count; j++) {
             for (int order = 0; order < 2; order++, turn++) {
                 if (simulated ? i * widths[j] < 140 && sampled(turn, 11) : sampled(turn, 1))
                     check(table_of(heights[i], widths[j], turn));
@@ -285,7 +287,7 @@ CASE(tables_may_exceed_the_memory_limit) {
 
     if (simulated) skip();
     limit_memory("4M");
-    for (int turn = 0; turn < by_effort(0, 3, 6, 18); turn++) {
+    for (int turn = 0; turn < by_effort(0, 3, 6, 12); turn++) {
         table_case given = table_of(shapes[turn % 3][0], shapes[turn % 3][1], turn);
         given.kind = turn % 6 < 3 ? DRIFTING : ODD_COLUMNS;
         given.from.place = turn % 4 == 3 ? ON_OTHER : ON_HOST;

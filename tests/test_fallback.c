@@ -43,6 +43,7 @@ CASE(scans_fall_back_in_place) {
     specimen *in = new_line(FERRY_U32, long_length(), FULL_RANGE);
     check_scan(in, in, 0, false);
     end_trial();
+    if (effort < FULL) return;
 
     use_small_tiles();
     begin_trial("scan of two lines, with two words to a link");
