@@ -2,62 +2,8 @@
 #include "ops/fft/plan.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 extern const fy_embedded fy_common_cl, fy_fft_pass_cl;
-
-static const char stored[] = "outputs[inoutID] =";
-
-/* What is missed here names a parameter that no longer exists, and so cannot compile. */
-static const struct {
-    const char *said;
-    const char *meant;
-} rewordings[] = {
-    {stored, "store(&tile, inoutID,"}, {"inputs[inoutID]", "load(&tile, inoutID)"},
-    {"unsigned int", "BODY_INDEX"},    {"get_local_id", "BODY_ID"},
-    {"get_global_id", "BODY_ORIGIN"},  {"get_group_id", "BODY_ORIGIN"},
-    {"barrier", "BODY_BARRIER"},       {"native_cos", "BODY_COS"},
-    {"native_sin", "BODY_SIN"},
-};
-
-static void append(fy_text *text, const char *string) {
-    fy_text_append(text, string, strlen(string));
-}
-
-static void reword(fy_text *text, const char *at, const char *end) {
-    bool is_storing = false;
-
-    while (at < end) {
-        size_t i = 0;
-        while (i < FY_LENGTH(rewordings) &&
-               (*at != *rewordings[i].said ||
-                strncmp(at, rewordings[i].said, strlen(rewordings[i].said)) != 0))
-            i++;
-        if (i < FY_LENGTH(rewordings)) {
-            append(text, rewordings[i].meant);
-            at += strlen(rewordings[i].said);
-            is_storing |= rewordings[i].said == stored;
-            continue;
-        }
-        if (is_storing && *at == ';') append(text, ")");
-        is_storing &= *at != ';';
-        fy_text_append(text, at++, 1);
-    }
-}
-
-static ferry_status append_body(fy_text *text, const char *source) {
-    const char *head = strstr(source, "__kernel");
-    const char *body = head ? strchr(head, '{') : NULL;
-    const char *end = body ? strrchr(body, '}') : NULL;
-
-    if (!end) return fy_fail(FERRY_ERROR_UNSUPPORTED, "VkFFT wrote a program without a kernel");
-    append(text, "\n#line 1 \"VkFFT\"\n");
-    fy_text_append(text, source, (size_t)(head - source));
-    append(text, "BEGIN_PASS");
-    reword(text, body + 1, end);
-    append(text, "\nEND_PASS\n");
-    return FERRY_OK;
-}
 
 /* VkFFT has no transform of one point. */
 static ferry_status write_kernel(const fy_vkfft_request *request, fy_vkfft_kernel *kernel) {
@@ -127,7 +73,7 @@ static ferry_status build_program(fy_op *op, const fy_vkfft_kernel *kernel, fy_f
      * again with less. */
     int64_t local_bytes = plan->key.body.local_bytes * (plan->key.to_form == FY_FFT_HALVED ? 2 : 1);
     bool may_refuse = local_bytes >= (int64_t)op->device->about.local_memory;
-    ferry_status status = append_body(&job.prologue, kernel->source.data);
+    ferry_status status = fy_vkfft_reword(&job.prologue, kernel->source.data);
     if (!status) status = fy_job_take(&job, may_refuse, &plan->program);
     fy_job_end(&job);
     return status;

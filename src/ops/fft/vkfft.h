@@ -29,6 +29,10 @@ typedef struct fy_vkfft_kernel {
 /* Free both texts, even after a failure. */
 ferry_status fy_vkfft_write(const fy_vkfft_request *request, fy_vkfft_kernel *kernel);
 
+/* Appends a kernel's source, reworded to run inside fft_pass.cl. Refuses text that would compile
+ * there and mean something else. */
+ferry_status fy_vkfft_reword(fy_text *text, const char *source);
+
 /* How many work-items share a line of such a length, if `most_items` leaves VkFFT the choice. */
 int64_t fy_vkfft_items(int64_t length);
 
