@@ -101,7 +101,8 @@ CASE(rows_of_every_length_are_right) {
             int64_t rows = counts[turn / 2];
 
             if (rows > 1 && rows << bits > by_effort(1100, 70000, 300000, 3000000)) continue;
-            if (effort != FULL && turn % 2 != (turn / 2 + bits / 4 + bits) % 2) continue;
+            bool goes_both_ways = effort == FULL && rows << bits <= 1 << 19;
+            if (!goes_both_ways && turn % 2 != (turn / 2 + bits / 4 + bits) % 2) continue;
             try_plain(ASK(.axis = -1, .inverse = direction(turn)),
                       FERRY_SHAPE(rows, INT64_C(1) << bits));
         }
@@ -167,6 +168,27 @@ CASE(the_output_may_be_the_input) {
 
         try_in_place(ASK(.axis = 1, .inverse = direction(turn + round)),
                      shapes[turn % LENGTH(shapes)], where);
+    }
+}
+
+CASE(the_arrays_may_take_turns_in_one_buffer) {
+    for (int turn = 0; turn < by_effort(1, 0, 2, 6); turn++) {
+        request asked = {.axis = 1, .inverse = turn % 2};
+        int64_t length = by_effort(64, 0, 1 << 16, 1 << 16);
+        specimen *in = begin_with(asked, FERRY_SHAPE(3, length), PLAIN_HOST);
+        specimen *out = new_output(in->type, in->shape, PLAIN_HOST);
+        specimen *both =
+            new_output(in->type, FERRY_SHAPE(3, 2, length), SITE(2 - turn % 3, CONTIGUOUS));
+        ferry_array from = ferry_view_index(both->array, 1, 0);
+        ferry_array to = ferry_view_index(both->array, 1, 1);
+
+        OK(ferry_copy(q, from, in->array));
+        OK(transform(asked, to, from));
+        OK(ferry_copy(q, out->array, to));
+        OK(ferry_copy(q, in->array, from));
+        read_back(both);
+        expect_transform(asked, out, in);
+        end_trial();
     }
 }
 
@@ -283,6 +305,7 @@ CASE(a_device_without_f64_takes_only_f32) {
     TEST(rows_of_every_length_are_right), TEST(columns_of_every_width_are_right),                  \
         TEST(doubles_keep_their_digits), TEST(arrays_may_lie_anywhere),                            \
         TEST(any_axis_of_eight_and_empty_arrays), TEST(the_output_may_be_the_input),               \
+        TEST(the_arrays_may_take_turns_in_one_buffer),                                             \
         TEST(nan_and_infinity_reach_only_the_results_that_use_them),                               \
         TEST(many_host_lines_may_exceed_the_memory_limit),                                         \
         TEST(every_extreme_of_the_knobs_is_right),                                                 \

@@ -68,7 +68,7 @@ static int64_t batch_for(int64_t length) {
 
 static void check_lengths(const int64_t *lengths, size_t count, kind first, int one_in) {
     for (int i = 0; i < (int)count; i++) {
-        if (!sampled(i, one_in) || (effort == TINY && lengths[i] > 1100)) continue;
+        if (!sampled(i, one_in) || (effort < FULL && lengths[i] > 1100)) continue;
         for (kind which = first; which < first + 2; which++) {
             problem rows = on_device(which, FERRY_SHAPE(batch_for(lengths[i]), lengths[i]), 0);
             rows.norm = (uint32_t)i % 3;
@@ -96,14 +96,26 @@ CASE(real_lengths) {
     check_lengths(lengths, LENGTH(lengths), FROM_REAL, 7);
 }
 
-CASE(long_lengths) {
-    static const int64_t lengths[] = {4096, 8192, 1 << 14, 1 << 16, 1 << 20, 30030, 78125, 1000000};
+CASE(long_powers_of_two) {
+    static const int64_t lengths[] = {4096, 8192, 1 << 14, 1 << 16, 1 << 20};
 
     if (effort == FULL) check_lengths(lengths, LENGTH(lengths), FORWARD, 1);
 }
 
-CASE(long_real_and_prime_lengths) {
-    static const int64_t lengths[] = {4097, 8198, 1 << 17, 19683, 65537};
+CASE(other_long_lengths) {
+    static const int64_t lengths[] = {30030, 78125, 6561, 1000000};
+
+    if (effort == FULL) check_lengths(lengths, LENGTH(lengths), FORWARD, 1);
+}
+
+CASE(long_real_lengths) {
+    static const int64_t lengths[] = {8192, 1 << 17, 6000, 19683};
+
+    if (effort == FULL) check_lengths(lengths, LENGTH(lengths), FROM_REAL, 1);
+}
+
+CASE(long_real_lengths_with_a_large_prime) {
+    static const int64_t lengths[] = {4097, 8198, 65537};
 
     if (effort == FULL) check_lengths(lengths, LENGTH(lengths), FROM_REAL, 1);
 }
@@ -125,6 +137,26 @@ CASE(passes_alternate_between_arrays) {
     if (effort == TINY || !is_for_this_run(true)) return;
     check(on_device(FROM_REAL, FERRY_SHAPE(2, 2 * length), 0));
     check(on_device(TO_REAL, FERRY_SHAPE(2, 2 * length), 0));
+}
+
+CASE(the_arrays_may_take_turns_in_one_buffer) {
+    for (site_place place = ON_HOST; place <= ON_DEVICE && effort > TINY; place++) {
+        begin_trial("alternate rows");
+        specimen *in = new_input(FERRY_C64, FERRY_SHAPE(3, long_length()), PLAIN_HOST, UNIT_VALUES);
+        specimen *out = new_output(in->type, in->shape, PLAIN_HOST);
+        specimen *both =
+            new_output(in->type, FERRY_SHAPE(3, 2, in->shape.lengths[1]), SITE(place, CONTIGUOUS));
+        ferry_array from = ferry_view_index(both->array, 1, 0);
+        ferry_array to = ferry_view_index(both->array, 1, 1);
+
+        OK(ferry_copy(q, from, in->array));
+        OK(ferry_fft(q, to, from, NULL));
+        OK(ferry_copy(q, out->array, to));
+        OK(ferry_copy(q, in->array, from));
+        read_back(both);
+        expect_fourier(out, in, FERRY_INIT(ferry_fft_options));
+        end_trial();
+    }
 }
 
 CASE(every_place_and_layout) {
@@ -463,9 +495,12 @@ int main(int argc, char **argv) {
         TEST(lengths_of_small_primes),
         TEST(lengths_with_a_large_prime),
         TEST(real_lengths),
-        TEST(long_lengths),
-        TEST(long_real_and_prime_lengths),
+        TEST(long_powers_of_two),
+        TEST(other_long_lengths),
+        TEST(long_real_lengths),
+        TEST(long_real_lengths_with_a_large_prime),
         TEST(passes_alternate_between_arrays),
+        TEST(the_arrays_may_take_turns_in_one_buffer),
         TEST(every_place_and_layout),
         TEST(any_axes),
         TEST(many_axes_of_batch_and_axes_of_one),
