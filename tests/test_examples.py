@@ -70,6 +70,18 @@ def test_ops_count_points_in_rings():
     assert pi == pytest.approx(np.pi, abs=5 * 1.65 / 2**10)
 
 
+def test_solve_finds_the_known_solution():
+    unknowns, error = re.fullmatch(
+        r"(\d+) unknowns, largest error (\S+)\n", run(example("solve")).stdout.decode()
+    ).groups()
+    row, column = np.indices((256, 256))
+    a = np.tril(1 / (1 + np.abs(row - column)))
+    # The product and the solve each leave a residual of at most (n + 8) roundings of |a| @ |x|.
+    bound = 2 * (256 + 8) * 2.0**-24 * (np.abs(np.linalg.inv(a)) @ a).sum(axis=1).max()
+    assert int(unknowns) == 25600
+    assert 0 < float(error) <= bound
+
+
 def test_stream_reports_failures():
     assert run(example("stream"), input=bytes(7), status=1).stderr
     with open("/dev/full", "wb") as full:
