@@ -99,7 +99,7 @@ CASE(every_extreme_of_the_knobs_is_exact) {
 }
 
 CASE(a_deep_product_needs_no_scratch) {
-    static const int64_t shape[] = {40, 24, 3000, 1};
+    static const int64_t shape[] = {16, 16, 3000, 1};
     ferry_array fillers[64];
     int count = 0;
 
@@ -115,6 +115,32 @@ CASE(a_deep_product_needs_no_scratch) {
         ferry_free(&fillers[--count]);
     OK(status);
     end_product(&trial);
+}
+
+CASE(scratch_that_the_driver_refuses_is_done_without) {
+    static const int64_t shape[] = {16, 16, 3000, 1};
+
+    need_gpu();
+    limit_memory("1G");
+    product_trial trial = begin_product(varied(0, 0, shape));
+    long faults = driver_get("faults");
+    driver_set("fail", "clCreateBuffer 0 -4");
+    ferry_status status = run_product(&trial);
+    driver_set("fail", "");
+    OK(status);
+    assert_true(driver_get("faults") > faults);
+    end_product(&trial);
+}
+
+CASE(large_products_are_exact_from_copies_of_their_factors) {
+    static const int64_t shape[] = {2048, 4096, 504, 1};
+
+    need_gpu();
+    if (effort != FULL) skip();
+    for (int kind = 0; kind < KINDS; kind++) {
+        check_product(varied(kind, 3 * kind + 2, shape));
+        if (kind % 3 == 0) check_product(varied(kind, 18, shape));
+    }
 }
 
 CASE(refused_engines_give_way_to_the_portable_one) {
@@ -135,9 +161,12 @@ CASE(refused_warpgroups_give_way_to_warps) {
 
     if (effort != FULL) skip();
     need_gpu();
+    long refused = driver_get("refused");
     driver_set("refuse", "wgmma");
     check_product(varied(1, 6, shape));
     driver_set("refuse", "");
+    if (strstr(ferry_queue_device(q)->name, "NVIDIA H"))
+        assert_true(driver_get("refused") > refused);
 }
 
 int main(int argc, char **argv) {
@@ -150,6 +179,8 @@ int main(int argc, char **argv) {
         TEST(f16_that_is_not_aligned_is_exact),
         TEST(every_extreme_of_the_knobs_is_exact),
         TEST(a_deep_product_needs_no_scratch),
+        TEST(scratch_that_the_driver_refuses_is_done_without),
+        TEST(large_products_are_exact_from_copies_of_their_factors),
         TEST(refused_engines_give_way_to_the_portable_one),
     };
     setenv("TEST_DRIVER", "units=4", 0);

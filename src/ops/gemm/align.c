@@ -77,7 +77,8 @@ static bool needs_copy(const factor *which, bool on_tensor_cores, double multipl
     fy_matrix source = as_copied(which, *which->matrix);
     int64_t size = fy_type_bytes(source.type);
     bool in_units = fy_has_whole_units(&source, UNIT_BYTES / size);
-    bool on_lines = !((source.offset | source.row_step * size) % LINE_BYTES);
+    int64_t steps = source.row_step | (source.batch > 1 ? source.batch_step : 0);
+    bool on_lines = !((source.offset | steps * size) % LINE_BYTES);
 
     if (source.type == FERRY_F16 && !in_units) return multiplications >= LARGE_F16_PRODUCT;
     return !(in_units && (on_lines || !on_tensor_cores)) && which->uses >= which->fewest_uses &&

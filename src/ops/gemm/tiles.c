@@ -29,26 +29,19 @@ static bool is_tiny(const fy_product *product) {
     return product->c.rows * product->c.columns <= TINY_AREA && product->a.columns <= TINY_TERMS;
 }
 
-ferry_status fy_product_by_tiles(fy_op *op, const fy_product *given) {
-    if (is_tiny(given)) return fy_product_by_elements(op, given);
-
+static ferry_status run_within(fy_op *op, fy_product product, int64_t room) {
     fy_tuning knobs = fy_tuning_for(op->device, &fy_gemm_family);
-    fy_product product =
-        given->lower || fy_is_row_major(&given->c) ? *given : fy_product_transposed(*given);
     bool on_tensor_cores = has_engine(op->device, knobs.values, &product, FY_TENSOR_CORES);
+    ferry_status status = FERRY_OK;
     bool done = false;
-    int64_t room = 0;
 
-    ferry_status status = fy_product_room(op, &room);
-    if (!status &&
-        (on_tensor_cores || has_engine(op->device, knobs.values, &product, FY_ASYNC_COPIES)))
+    if (on_tensor_cores || has_engine(op->device, knobs.values, &product, FY_ASYNC_COPIES))
         status = fy_align_factors(op, &product, on_tensor_cores, &room);
 
-    fy_engine engine =
-        product.a.type != FERRY_F16 || (lies_in_units(&product.a) && lies_in_units(&product.b))
-            ? FY_WARPGROUPS
-            : FY_PORTABLE;
-    for (; !status && !done && engine <= FY_PORTABLE; engine++) {
+    bool has_choice =
+        product.a.type != FERRY_F16 || (lies_in_units(&product.a) && lies_in_units(&product.b));
+    for (fy_engine engine = has_choice ? FY_WARPGROUPS : FY_PORTABLE;
+         !status && !done && engine <= FY_PORTABLE; engine++) {
         int mark = op->held_count;
         fy_tiling tiling;
 
@@ -58,4 +51,18 @@ ferry_status fy_product_by_tiles(fy_op *op, const fy_product *given) {
         fy_op_rewind(op, mark);
     }
     return status || done ? status : fy_product_by_elements(op, &product);
+}
+
+/* The pool's count does not show what others have taken of the device. Scratch only adds speed, and
+ * is taken before `c` is written, so a shortage is a reason to go without. */
+ferry_status fy_product_by_tiles(fy_op *op, const fy_product *given) {
+    if (is_tiny(given)) return fy_product_by_elements(op, given);
+
+    fy_product product =
+        given->lower || fy_is_row_major(&given->c) ? *given : fy_product_transposed(*given);
+    int64_t room = 0;
+
+    ferry_status status = fy_product_room(op, &room);
+    if (!status) status = run_within(op, product, room);
+    return status == FERRY_ERROR_MEMORY ? run_within(op, product, 0) : status;
 }
