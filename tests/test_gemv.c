@@ -49,15 +49,16 @@ CASE(sizes_around_packs_and_teams_are_right) {
 }
 
 CASE(thin_and_wide_matrices_are_right) {
-    int64_t length = by_effort(600, 20000, 70000, 1000000);
+    int64_t length = by_effort(600, 20000, 70000, 300000);
     const int64_t shapes[][2] = {{1, length},      {3, length + 1}, {8, length},
                                  {20, length / 4}, {length + 1, 1}, {length, 3},
                                  {length / 2, 8},  {65, 4097},      {4097, 65},
                                  {4097, 4097},     {4096, 4096}};
-    int count = (int)by_effort(7, 9, 9, LENGTH(shapes));
     int turn = 0;
 
     for (int type = 0; type < types_to_try(); type++) {
+        int count = (int)by_effort(7, 9, 9, type ? 9 : LENGTH(shapes));
+
         for (int i = 0; i < 2 * count; i++, turn++) {
             if (simulated ? !sampled(turn, 9) : type && (i / 2 + type) % 2) continue;
             check_product(

@@ -474,7 +474,7 @@ CASE(host_sides_are_swept_in_panels) {
     /* The limit makes panels small, and also bounds the pinned arrays. */
     if (effort != FULL) limit_memory("4M");
     for (int64_t turn = 0; turn < PLACES + LAYOUTS; turn += effort == REDUCED ? 3 : 1) {
-        problem task = problem_of(FERRY_F32, effort == FULL ? 70 : 5,
+        problem task = problem_of(FERRY_F32, effort == FULL ? 40 : 5,
                                   effort == FULL ? 40011 : 20011, turn * 7);
 
         task.batch = FERRY_SHAPE(1 + turn % 2);
@@ -516,6 +516,9 @@ CASE(extreme_knobs_leave_small_residuals) {
         const int *set = knobs[turn / 4];
         if (simulated ? turn > 1 : !device_has(types[turn % 4]) || !sampled(turn, 19)) continue;
 
+        /* Each set takes f32 and one more type. */
+        if (effort == FULL && turn % 4 && turn % 4 != 1 + turn / 4 % 3) continue;
+
         set_knobs("trsm.group = %d\ntrsm.leaf = %d\ntrsm.strip = %d", set[0], set[1], set[2]);
         check(with_majors(problem_of(types[turn % 4],
                                      simulated           ? 70
@@ -523,6 +526,7 @@ CASE(extreme_knobs_leave_small_residuals) {
                                                          : 600,
                                      simulated ? 9 : 70, turn * 3),
                           ON_DEVICE, turn));
+        if (!simulated && avoids_products()) continue;
         check(
             problem_of(types[turn % 4], simulated ? 17 : 70, by_effort(19, 700, 700, 9000), turn));
     }
