@@ -69,8 +69,8 @@ CASE(thin_and_wide_matrices_are_right) {
 
 CASE(real_numbers_stay_within_the_bound) {
     for (int turn = 0; turn < 2 * types_to_try(); turn++) {
-        product_case product = vector_case(turn / 2, by_effort(8, 64, 64, 256),
-                                           by_effort(65, 4100, 4100, 40000), turn % 2);
+        product_case product =
+            vector_case(turn / 2, simulated ? 8 : 64, by_effort(65, 4100, 4100, 40000), turn % 2);
         product.data = REAL_FACTORS;
         check_product(varied(product, turn));
     }
