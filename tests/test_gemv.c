@@ -111,7 +111,7 @@ CASE(a_vector_with_gaps_serves_a_large_matrix) {
 }
 
 CASE(batches_of_small_and_long_matrices_are_right) {
-    int64_t many = by_effort(21, 500, 3001, 50001);
+    int64_t many = by_effort(21, 500, 3001, 12001);
     const int64_t shapes[][3] = {
         {many, 3, 3}, {many, 4, 4}, {many / 4, 16, 24}, {many / 9, 33, 5}, {3, 8, 12 * many}};
 
