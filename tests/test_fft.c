@@ -485,7 +485,7 @@ static void check_repeated_rows(int64_t length) {
 }
 
 CASE(more_than_2_to_the_32_elements) {
-    if (!large || ferry_queue_device(q)->max_allocation < 33 * 1024 * MIB) return;
+    if (!large || ferry_queue_device(q)->max_allocation < 33 * 1024 * MIB) skip();
     check_repeated_rows(1024);
     check_repeated_rows(1 << 16);
 }

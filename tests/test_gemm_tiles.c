@@ -99,7 +99,7 @@ CASE(every_extreme_of_the_knobs_is_exact) {
 }
 
 CASE(a_deep_product_needs_no_scratch) {
-    static const int64_t shape[] = {16, 16, 3000, 1};
+    static const int64_t shape[] = {4, 2, 9000, 1};
     ferry_array fillers[64];
     int count = 0;
 
@@ -118,7 +118,7 @@ CASE(a_deep_product_needs_no_scratch) {
 }
 
 CASE(scratch_that_the_driver_refuses_is_done_without) {
-    static const int64_t shape[] = {16, 16, 3000, 1};
+    static const int64_t shape[] = {4, 2, 9000, 1};
 
     need_gpu();
     limit_memory("1G");

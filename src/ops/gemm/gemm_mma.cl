@@ -109,9 +109,11 @@ INLINE void multiply_reals(double *sums, double top, double bottom, double b) {
             : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
             : "d"(top), "d"(bottom), "d"(b));
 #else
-    UNROLLED for (int i = 0; i < 4;
-                  i += 2) __asm__(MMA("m8n8k4") "f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" :
-                                  "+d"(sums[i]), "+d"(sums[i + 1]) : "d"(i ? bottom : top), "d"(b));
+    UNROLLED for (int i = 0; i < 4; i += 2) {
+        __asm__(MMA("m8n8k4") "f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                : "+d"(sums[i]), "+d"(sums[i + 1])
+                : "d"(i ? bottom : top), "d"(b));
+    }
 #endif
 }
 

@@ -2,7 +2,8 @@
  * memory, in strips of 128 bytes: all DEPTH terms of a line, or one term of as many lines.
  *
  * Each strip has its 16-byte units in another order, so that a warp's read meets no bank twice.
- * Padding would do that too, but halves the rate of copies into a strip that is not aligned. */
+ * Padding would do that too, but asynchronous copies into a strip that is not aligned are far
+ * slower. */
 
 typedef factor_t staged_t;
 
