@@ -83,8 +83,9 @@ static cl_program assemble_mended(fy_context *context, const fy_recipe *recipe, 
     cl_program program = NULL;
 
     bool changed = !fy_read_binary(failed, &ptx) &&
-(fy_ptx_drop_empty_lists(fy_text_string(&ptx), &mended) || (recipe->trusted && fy_ptx_allow_warpgroups(fy_text_string(&ptx), &mended)));
-if (changed)
+                   (fy_ptx_drop_empty_lists(fy_text_string(&ptx), &mended) ||
+                    (recipe->trusted && fy_ptx_allow_warpgroups(fy_text_string(&ptx), &mended)));
+    if (changed)
         program = fy_load_binary(context, recipe, unoptimized, mended.data, mended.size + 1);
     fy_text_free(&ptx);
     fy_text_free(&mended);

@@ -149,7 +149,7 @@ static void try_slices(const problem *task, fy_tiling tiling, fy_tiling *best, d
         int64_t slices = waves * task->device->about.compute_units / tiles;
         if (waves && slices < 2) continue;
 
-        slices = fy_max(slices, fy_divide_up(terms, LONGEST_SLICE));
+        slices = fy_max(1, fy_max(slices, fy_divide_up(terms, LONGEST_SLICE)));
         tiling.slice_terms = fy_divide_up(terms, slices * tiling.depth) * tiling.depth;
         tiling.slices = fy_divide_up(terms, tiling.slice_terms);
 

@@ -55,14 +55,14 @@ static ferry_status run_within(fy_op *op, fy_product product, int64_t room) {
 
 /* The pool's count does not show what others have taken of the device. Scratch only adds speed, and
  * is taken before `c` is written, so a shortage is a reason to go without. */
-ferry_status fy_product_by_tiles(fy_op *op, const fy_product *given) {
-    if (is_tiny(given)) return fy_product_by_elements(op, given);
+ferry_status fy_product_by_tiles(fy_op *op, const fy_product *product) {
+    if (is_tiny(product)) return fy_product_by_elements(op, product);
 
-    fy_product product =
-        given->lower || fy_is_row_major(&given->c) ? *given : fy_product_transposed(*given);
+    fy_product by_rows =
+        product->lower || fy_is_row_major(&product->c) ? *product : fy_product_transposed(*product);
     int64_t room = 0;
 
     ferry_status status = fy_product_room(op, &room);
-    if (!status) status = run_within(op, product, room);
-    return status == FERRY_ERROR_MEMORY ? run_within(op, product, 0) : status;
+    if (!status) status = run_within(op, by_rows, room);
+    return status == FERRY_ERROR_MEMORY ? run_within(op, by_rows, 0) : status;
 }
