@@ -36,7 +36,6 @@ typedef struct fy_device {
     cl_device_id id;
     fy_platform platform;
     const char *platform_version;
-    fy_quirks quirks;
     uint32_t address_bits;
     uint32_t vector_bytes; /* of a register, as the driver tells it */
 
@@ -50,6 +49,7 @@ typedef struct fy_device {
     bool divides_exactly;
     /* A work-group that has started keeps running while others wait for it. */
     bool groups_make_progress;
+    fy_quirks quirks;
 
     struct fy_context *contexts; /* those that are open; see context.c */
 } fy_device;
