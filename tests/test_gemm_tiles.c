@@ -99,13 +99,13 @@ CASE(every_extreme_of_the_knobs_is_exact) {
 }
 
 CASE(a_deep_product_needs_no_scratch) {
-    static const int64_t shape[] = {4, 2, 9000, 1};
     ferry_array fillers[64];
     int count = 0;
 
     need_gpu();
     limit_memory("8M");
-    product_trial trial = begin_product(varied(0, 0, shape));
+    product_trial trial =
+        begin_product(product_of(FERRY_F32, 4, 2, by_effort(2000, 9000, 9000, 9000)));
     for (int64_t bytes = 8 << 20; bytes >= 256 && count < (int)LENGTH(fillers);) {
         if (ferry_alloc(q, FERRY_U8, FERRY_SHAPE(bytes), NULL, &fillers[count])) bytes /= 2;
         else count++;
@@ -118,11 +118,10 @@ CASE(a_deep_product_needs_no_scratch) {
 }
 
 CASE(scratch_that_the_driver_refuses_is_done_without) {
-    static const int64_t shape[] = {4, 2, 9000, 1};
-
     need_gpu();
     limit_memory("1G");
-    product_trial trial = begin_product(varied(0, 0, shape));
+    product_trial trial =
+        begin_product(product_of(FERRY_F32, 4, 2, by_effort(2000, 9000, 9000, 9000)));
     long faults = driver_get("faults");
     driver_set("fail", "clCreateBuffer 0 -4");
     ferry_status status = run_product(&trial);
