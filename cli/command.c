@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "formats/options.h"
 #include "progress.h"
 
 #include <stdarg.h>
@@ -9,11 +10,12 @@
 
 cli_common cli;
 
-static void print_help(void) {
-    printf("%s\n\nusage: ferry %s %s"
-           "  --device DEVICE   an index, gpu, cpu, part of a name, a PCI address, or rank\n"
-           "  --time            print how long each stage took\n",
-           cli.command->summary, cli.command->name, cli.command->usage);
+static void print_help(const struct option *options) {
+    printf("%s\n\nusage: ferry %s %s", cli.command->summary, cli.command->name, cli.command->usage);
+    for (; options->name; options++)
+        fputs(file_option_help(options->val), stdout);
+    puts("  --device DEVICE   an index, gpu, cpu, part of a name, a PCI address, or rank\n"
+         "  --time            print how long each stage took");
 }
 
 static void add_device(const char *selector) {
@@ -32,7 +34,7 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
         case CLI_DEVICE: add_device(optarg); break;
         case CLI_TIME: cli.time = true; break;
         case CLI_JSON: cli.json = true; break;
-        case 'h': print_help(); exit(CLI_OK);
+        case 'h': print_help(options); exit(CLI_OK);
         case ':': exit(cli_misuse("%s needs a value", argv[optind - 1]));
         case '?':
             if (optopt && optopt < CLI_DEVICE) exit(cli_misuse("there is no option -%c", optopt));

@@ -18,7 +18,7 @@ extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench
 extern const cli_command cli_map, cli_reduce, cli_count, cli_select, cli_scan, cli_sort,
     cli_transpose, cli_histogram, cli_random, cli_digest, cli_gemm, cli_gemv, cli_trsm, cli_cov,
     cli_haar, cli_wht;
-extern const cli_command cli_fft;
+extern const cli_command cli_fft, cli_convert;
 
 enum { CLI_MOST_DEVICES = 64 };
 
@@ -34,7 +34,17 @@ typedef struct cli_common {
 
 extern cli_common cli;
 
-enum { CLI_DEVICE = 256, CLI_TIME, CLI_JSON, CLI_FIRST_OWN_OPTION };
+enum {
+    CLI_DEVICE = 256,
+    CLI_TIME,
+    CLI_JSON,
+    CLI_DELIMITER, /* these five are in formats/options.h */
+    CLI_DECIMAL,
+    CLI_SKIP_ROWS,
+    CLI_FORMAT,
+    CLI_QUALITY,
+    CLI_FIRST_OWN_OPTION
+};
 
 /* clang-format off */
 #define CLI_JSON_OPTION {"json", no_argument, NULL, CLI_JSON}

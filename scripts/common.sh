@@ -25,7 +25,7 @@ need() {
 }
 
 building=(build-essential cmake ninja-build opencl-c-headers libxxhash-dev libvkfft-dev libcjson-dev
-    ocl-icd-libopencl1 pocl-opencl-icd)
+    libcsv-dev libjpeg-dev libpng-dev ocl-icd-libopencl1 pocl-opencl-icd)
 
 need_for_building() {
     need "${building[@]}"
@@ -33,7 +33,7 @@ need_for_building() {
 
 need_for_testing() {
     need "${building[@]}" pkg-config libcmocka-dev locales python3-numpy python3-pil python3-pytest \
-        python3-scipy python3-pywt \
+        python3-png python3-scipy python3-pywt \
         ocl-icd-opencl-dev libclblast-dev libopenmpi-dev openmpi-bin librandom123-dev libssl-dev \
         libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
 }

@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,6 +38,24 @@ def ferry(*arguments, status=0, says=(), env=None, **options):
 
 def ferry_json(*arguments, **options):
     return json.loads(ferry(*arguments, "--json", **options).stdout)
+
+
+def read(contents, *arguments, name="in", **options):
+    """The array that the command finds in a file; None if it is expected to fail."""
+    Path(name).write_bytes(contents)
+    done = ferry("convert", name, "-o", "read.npy", *arguments, **options)
+    return None if done.returncode else np.load("read.npy")
+
+
+def check_refused(contents, message):
+    Path("read.npy").write_text("before")
+    read(contents, name="bad", status=1, says=["bad", message])
+    assert Path("read.npy").read_text() == "before"
+
+
+def same(result, expected):
+    assert (result.dtype, result.shape) == (expected.dtype, expected.shape)
+    np.testing.assert_array_equal(result, expected)
 
 
 def steered(settings, **others):

@@ -73,7 +73,7 @@ def claiming(shape):
 
 REFUSED = {
     "is empty": b"",
-    "not a .npy file": b"1,2,3\n4,5,6\n",
+    "not a .npy file": b"\x7fELF" + bytes(100),
     ".npz": b"PK\x03\x04" + bytes(100),
     "truncated within its header": saved(np.zeros(4))[:40],
     "promises 32 bytes of data, and it has 31": saved(np.zeros(4))[:-1],

@@ -244,7 +244,7 @@ def test_a_damaged_tuning_file_is_reported_and_passed_over():
         (1, "count 2.5 k.npy", "whole number"),
         (1, "select x%2 x.npy -o out.npy", "fmod"),
         (2, "scan x.npy k.npy -o out.npy", "one too many"),
-        (2, "scan x.npy -o out.csv", ".npy"),
+        (2, "scan x.npy -o out.xlsx", "not .xlsx"),
         (2, "sort x.npy --values x.npy -o out.npy", "two outputs"),
         (1, "sort x.npy --values k.npy -o out.npy -o values.npy", "values"),
         (1, "transpose k.npy --axes 1,0 -o out.npy", "3 axes"),

@@ -161,7 +161,7 @@ def test_standard_output_by_its_path_is_appended_to():
 def test_outputs_that_cannot_be_written():
     values = ("a=2", "x=x.npy", "y=zeros:30000000")
     saxpy(*values, "-o", "y=absent/out.npy", status=1, says=["absent/out.npy: No such"])
-    saxpy(*values, "-o", "y=out.png", status=2, says=["not .png"])
+    saxpy(*values, "-o", "y=out.gif", status=2, says=["not .gif"])
     saxpy(*values, "-o", "y=/dev/full", status=1, says=["No space left"])
 
     def limit_files():

@@ -295,7 +295,7 @@ def test_fortran_order_needs_a_file():
         ("add x=scalar.npy y=zeros:-1", 1, "no axis to stream along; give it as x=whole:scalar"),
         ("add x=empty_floats.npy y=zeros:-1", 1, "(global const uint *x): it points to u32"),
         ("add x=absent.npy y=zeros:-1", 1, "absent.npy: No such file"),
-        ("add x=k.cl y=zeros:-1", 1, "k.cl is not a .npy file"),
+        ("add x=k.cl y=zeros:-1", 1, "k.cl, row 8, column 1"),
         ("add x=short.npy y=zeros:-1", 1, "promises 4000 bytes of data, and it has 3999"),
         ("add x=- y=whole:-", 2, "only one"),
         ("add x=3 y=zeros:-1", 2, "takes a file or zeros:SHAPE"),

@@ -9,22 +9,24 @@
 #include <unistd.h>
 
 /* Memory grows with what really arrives, never with what a header claims. */
-static int read_stream(int descriptor, bool (*wants_more)(const input *), input *file) {
-    size_t room = 0;
+cli_result input_read_rest(int descriptor, bool (*wants_more)(const input *), input *file) {
+    enum { FIRST_ROOM = 65536 };
+    size_t room = file->size;
 
     for (;;) {
         if (file->size == room) {
-            if (room && !wants_more(file)) return 0;
-            room = room * 2 + 65536;
+            if (room >= FIRST_ROOM && !wants_more(file)) return CLI_OK;
+            room = room * 2 + FIRST_ROOM;
             char *grown = realloc(file->data, room);
-            if (!grown) return ENOMEM;
+            if (!grown) break;
             file->data = grown;
         }
         ssize_t size = read(descriptor, file->data + file->size, room - file->size);
-        if (size == 0) return 0;
-        if (size < 0 && errno != EINTR) return errno;
+        if (size == 0) return CLI_OK;
+        if (size < 0 && errno != EINTR) break;
         if (size > 0) file->size += (size_t)size;
     }
+    return cli_fail("cannot read %s: %s", file->name, strerror(errno));
 }
 
 static bool map(int descriptor, input *file) {
@@ -47,13 +49,15 @@ cli_result input_open(const char *path, bool (*wants_more)(const input *), input
 
     int descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return cli_fail("cannot read %s: %s", path, strerror(errno));
-    int error = map(descriptor, file) ? 0 : read_stream(descriptor, wants_more, file);
+    cli_result result =
+        map(descriptor, file) ? CLI_OK : input_read_rest(descriptor, wants_more, file);
     if (!piped) close(descriptor);
-    if (!error) return CLI_OK;
+    if (result) input_close(file);
+    return result;
+}
 
-    cli_say("cannot read %s: %s", file->name, strerror(error));
-    input_close(file);
-    return CLI_FAILED;
+bool input_has(const input *file, size_t at, const char *text) {
+    return at + strlen(text) <= file->size && !memcmp(file->data + at, text, strlen(text));
 }
 
 void input_close(input *file) {

@@ -14,6 +14,13 @@ typedef struct input {
 /* "-" is standard input. A pipe is read to its end, or until `wants_more` says that what has come
  * so far is enough, or is no use. */
 cli_result input_open(const char *path, bool (*wants_more)(const input *), input *file);
+
+/* Reads on in that way from a descriptor, after the bytes that `file` has from malloc. */
+cli_result input_read_rest(int descriptor, bool (*wants_more)(const input *), input *file);
+
 void input_close(input *file);
+
+/* Whether the file has this text at that offset. */
+bool input_has(const input *file, size_t at, const char *text);
 
 #endif

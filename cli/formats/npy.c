@@ -1,12 +1,12 @@
 #include "formats/npy.h"
 
+#include "element.h"
 #include "formats/npy_header.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define HOST_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 
@@ -24,17 +24,9 @@ static const struct {
     {"f8", FERRY_F64}, {"c8", FERRY_C64}, {"b1", FERRY_U8},  {"c16", FERRY_C128}, {NULL, 0},
 };
 
-static bool has_magic(const input *file) {
-    return file->size >= MAGIC_SIZE && !memcmp(file->data, magic, MAGIC_SIZE);
-}
-
-static cli_result refuse_foreign(const input *file) {
-    if (!file->size) return cli_fail("%s is empty", file->name);
-    if (file->size >= 2 && !memcmp(file->data, "PK", 2))
-        return cli_fail("%s is a zip or .npz archive; save one array with numpy.save", file->name);
-    if (file->size < MAGIC_SIZE && !memcmp(file->data, magic, file->size))
-        return cli_fail("%s is truncated within its header", file->name);
-    return cli_fail("%s is not a .npy file", file->name);
+bool npy_is_start(const input *file) {
+    return file->size &&
+           !memcmp(file->data, magic, file->size < MAGIC_SIZE ? file->size : MAGIC_SIZE);
 }
 
 static size_t text_start(const input *file) {
@@ -51,14 +43,13 @@ static size_t text_size(const input *file) {
 
 size_t npy_header_size(const input *file) {
     bool usable =
-        file->size >= NPY_PREAMBLE && has_magic(file) && text_size(file) <= LARGEST_HEADER;
+        file->size >= NPY_PREAMBLE && npy_is_start(file) && text_size(file) <= LARGEST_HEADER;
     return usable ? text_start(file) + text_size(file) : 0;
 }
 
 static cli_result read_header(const input *file, npy_header *header, size_t *data_start) {
     const unsigned char *bytes = (const unsigned char *)file->data;
 
-    if (!has_magic(file)) return refuse_foreign(file);
     if (file->size < NPY_PREAMBLE) return cli_fail("%s is truncated within its header", file->name);
     int major = bytes[MAGIC_SIZE];
     if (major < 1 || major > 3)
@@ -118,10 +109,9 @@ static inline void reverse_each(char *data, size_t bytes, size_t size) {
 
 /* A constant size lets the compiler use the processor's byte swap. */
 void npy_swap_bytes(char *data, size_t bytes, ferry_type type) {
-    size_t size = ferry_type_size(type);
+    size_t size = ferry_type_size(part_of(type));
 
-    if (type == FERRY_OPAQUE(size)) return;
-    if (type == FERRY_C64 || type == FERRY_C128) size /= 2;
+    if (is_opaque_type(type)) return;
     if (size == 2) reverse_each(data, bytes, 2);
     if (size == 4) reverse_each(data, bytes, 4);
     if (size == 8) reverse_each(data, bytes, 8);
@@ -170,25 +160,17 @@ cli_result npy_check_length(const char *name, const npy_layout *layout, uint64_t
                     name, layout->bytes, present);
 }
 
-cli_result npy_read(const char *path, input *file, ferry_array *array) {
+cli_result npy_read(loaded *in) {
     npy_layout layout = {0};
 
-    cli_result result = input_open(path, has_magic, file);
-    if (!result) result = npy_describe(file, &layout);
-    if (!result) result = npy_check_length(file->name, &layout, file->size - layout.start);
+    cli_result result = npy_describe(&in->file, &layout);
+    if (!result) result = npy_check_length(in->file.name, &layout, in->file.size - layout.start);
     if (result) return result;
 
-    *array = layout.array;
-    if (layout.swapped) npy_swap_bytes(array->data, layout.bytes, array->type);
+    in->array = layout.array;
+    in->is_bool = layout.is_bool;
+    if (layout.swapped) npy_swap_bytes(in->array.data, layout.bytes, in->array.type);
     return CLI_OK;
-}
-
-cli_result npy_check_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *extension = strrchr(slash ? slash : path, '.');
-
-    if (!extension || !strcasecmp(extension, ".npy")) return CLI_OK;
-    return cli_misuse("cannot write %s: Ferry writes .npy files, not %s", path, extension);
 }
 
 cli_result npy_write_header(output *file, ferry_type type, ferry_shape shape) {

@@ -2,15 +2,14 @@
 #ifndef CLI_FORMATS_NPY_H
 #define CLI_FORMATS_NPY_H
 
-#include "formats/input.h"
+#include "formats/loaded.h"
 #include "formats/output.h"
 
-/* `array` points into `file`, in the host's byte order, with the file's own strides. Close the file
- * whatever the result. */
-cli_result npy_read(const char *path, input *file, ferry_array *array);
+/* Whether the file starts as a .npy file does, for as long as it lasts. */
+bool npy_is_start(const input *file);
 
-/* Refuses a name whose extension promises another format. */
-cli_result npy_check_name(const char *path);
+/* Takes such a file. `in->array` then points into it, with the file's own strides. */
+cli_result npy_read(loaded *in);
 
 /* Takes a C-contiguous host array. */
 cli_result npy_write(output *file, ferry_array array);

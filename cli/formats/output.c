@@ -104,14 +104,15 @@ static bool is_standard_output(const char *path) {
            named.st_ino == given.st_ino;
 }
 
-cli_result output_prepare(const char *path, output *file) {
+cli_result output_prepare(const char *path, bool is_text, output *file) {
     struct stat about;
 
     *file = (output){.name = path};
     if (!strcmp(path, "-") || is_standard_output(path)) {
         *file = (output){.name = "standard output", .is_open = true, .descriptor = STDOUT_FILENO};
-        if (!isatty(STDOUT_FILENO)) return CLI_OK;
-        return cli_misuse("standard output is a terminal; pipe the array, or name a file");
+        if (is_text || !isatty(STDOUT_FILENO)) return CLI_OK;
+        return cli_misuse(
+            "standard output is a terminal; pipe the array, name a file, or give --format csv");
     }
 
     bool exists = !stat(path, &about);
@@ -130,13 +131,17 @@ bool output_collides(const output *a, const output *b) {
     return a->target && b->target && !strcmp(a->target, b->target);
 }
 
+static cli_result make_open(output *file) {
+    if (file->is_open) return CLI_OK;
+    if (file->target) return open_temporary(file);
+
+    file->descriptor = open(file->name, O_WRONLY | O_CLOEXEC);
+    file->is_open = file->descriptor >= 0;
+    return file->is_open ? CLI_OK : failure(file);
+}
+
 cli_result output_write(output *file, const void *bytes, size_t size) {
-    if (!file->is_open && file->target && open_temporary(file)) return CLI_FAILED;
-    if (!file->is_open) {
-        file->descriptor = open(file->name, O_WRONLY | O_CLOEXEC);
-        if (file->descriptor < 0) return failure(file);
-        file->is_open = true;
-    }
+    if (make_open(file)) return CLI_FAILED;
 
     for (const char *next = bytes; size;) {
         ssize_t written = write(file->descriptor, next, size);
@@ -146,6 +151,23 @@ cli_result output_write(output *file, const void *bytes, size_t size) {
         size -= (size_t)written;
     }
     return CLI_OK;
+}
+
+cli_result output_open_stream(output *file, FILE **stream) {
+    if (make_open(file)) return CLI_FAILED;
+
+    int descriptor = dup(file->descriptor);
+    *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (*stream) return CLI_OK;
+    cli_result result = failure(file);
+    if (descriptor >= 0) close(descriptor);
+    return result;
+}
+
+cli_result output_close_stream(output *file, FILE *stream) {
+    bool had_failed = ferror(stream);
+
+    return fclose(stream) || had_failed ? failure(file) : CLI_OK;
 }
 
 cli_result output_commit(output *file) {

@@ -5,6 +5,8 @@
 
 #include "command.h"
 
+#include <stdio.h>
+
 /* All zeros is an output that was never prepared; committing and discarding it do nothing. */
 typedef struct output {
     const char *name;
@@ -15,13 +17,19 @@ typedef struct output {
     struct output *next;
 } output;
 
-/* Checks that the file can be made, and leaves nothing behind. "-" is standard output. */
-cli_result output_prepare(const char *path, output *file);
+/* Checks that the file can be made, and leaves nothing behind. "-" is standard output, which may
+ * be a terminal only for text. */
+cli_result output_prepare(const char *path, bool is_text, output *file);
 
 /* Whether both would replace the same file, or go to standard output. */
 bool output_collides(const output *a, const output *b);
 
 cli_result output_write(output *file, const void *bytes, size_t size);
+
+/* For writing through stdio instead. Closing the stream reports any failure that it had. */
+cli_result output_open_stream(output *file, FILE **stream);
+cli_result output_close_stream(output *file, FILE *stream);
+
 cli_result output_commit(output *file);
 void output_discard(output *file);
 

@@ -16,6 +16,7 @@ static cli_result work(op_task *task) {
     if (table.ndim != 2)
         return cli_fail("the input has %d axes, and must be a table or one column", table.ndim);
 
+    task->outputs[0].names = &task_last_input(task)->names;
     ferry_type type = promoted_type(promoted_type(table.type, table.type), FERRY_F32);
     result = task_promote(task, type, &table);
     if (!result)

@@ -81,6 +81,7 @@ static cli_result work(op_task *task) {
 
 static cli_result run(int argc, char **argv) {
     static const op_form form = {.operands = "md5, sha1, sha256 or sha512",
+                                 .reads_no_array = true,
                                  .least_operands = 1,
                                  .most_operands = ANY_NUMBER,
                                  .options = TAKES(OPTION_LINES) | TAKES(OPTION_KEEP_CR)};

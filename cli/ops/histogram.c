@@ -1,6 +1,6 @@
 /* ferry histogram */
+#include "element.h"
 #include "numbers.h"
-#include "ops/element.h"
 #include "ops/task.h"
 
 #include <math.h>

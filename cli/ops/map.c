@@ -111,7 +111,7 @@ const cli_command cli_map = {
     "Compute an expression over arrays and numbers.",
     "EXPRESSION NAME=VALUE... -o [NAME=]FILE... [OPTION...]\n\n"
     "  ferry map 'z = a*x + y' a=2 x=x.npy y=y.npy -o z=z.npy\n\n"
-    "A VALUE is a number or a .npy file, and arrays are broadcast as in NumPy. The expression\n"
+    "A VALUE is a number or a file, and arrays are broadcast as in NumPy. The expression\n"
     "has OpenCL C's operators and functions, and `i` is the element's position.\n\n"
     "  -o FILE           save the expression's value; - is standard output\n"
     "  -o NAME=FILE      save what it assigns to that name\n"

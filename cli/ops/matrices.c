@@ -8,6 +8,8 @@ cli_result matrices_read(op_task *task, int index, int axes, op_option transpose
 
     cli_result result = task_read(task, path, array);
     if (result) return result;
+    if (task_last_input(task)->is_table && array->ndim < axes)
+        *array = ferry_view_reshape(*array, FERRY_SHAPE(array->shape[0], 1));
     if (array->ndim < axes)
         return cli_fail("%s has %d %s, and must be a %s", path, array->ndim,
                         array->ndim == 1 ? "axis" : "axes", axes == 2 ? "matrix" : "vector");

@@ -4,7 +4,8 @@
 
 #include "ops/task.h"
 
-/* Reads an operand with at least `axes` axes, and swaps its last two if the option is given. */
+/* Reads an operand with at least `axes` axes, and swaps its last two if the option is given. A
+ * table of one column does for a vector or a matrix. */
 cli_result matrices_read(op_task *task, int index, int axes, op_option transposes,
                          ferry_array *array);
 

@@ -33,11 +33,8 @@ static bool is_inverted(const char *expression, const char *name, size_t size) {
 
 /* A bool file is read as u8, so NumPy's `~mask` would hold everywhere. */
 static cli_result check_inversion(const op_task *task, const char *name, size_t size) {
-    npy_layout layout;
-
-    if (!is_inverted(task->words.operands[0], name, size)) return CLI_OK;
-    cli_result result = npy_describe(&task->inputs[task->input_count - 1], &layout);
-    if (result || !layout.is_bool) return result;
+    if (!task_last_input(task)->is_bool || !is_inverted(task->words.operands[0], name, size))
+        return CLI_OK;
     return cli_fail("`%.*s` is bool, and `~` of that is -1 or -2, so always true; use `!`",
                     (int)size, name);
 }

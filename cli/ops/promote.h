@@ -2,6 +2,7 @@
 #ifndef CLI_OPS_PROMOTE_H
 #define CLI_OPS_PROMOTE_H
 
+#include "element.h"
 #include "ops/task.h"
 
 /* NumPy's result_type(), except that two integer types give f64. For one input, give its type
@@ -14,7 +15,5 @@ cli_result task_copy_as(op_task *task, ferry_type type, ferry_array *array);
 
 /* The same, unless it has the type already. */
 cli_result task_promote(op_task *task, ferry_type type, ferry_array *array);
-
-bool is_complex_type(ferry_type type);
 
 #endif

@@ -48,6 +48,7 @@ static cli_result work(op_task *task) {
 
 static cli_result run(int argc, char **argv) {
     static const op_form form = {.operands = "uniform, normal or bits",
+                                 .reads_no_array = true,
                                  .least_operands = 1,
                                  .most_operands = 1,
                                  .least_outputs = 1,

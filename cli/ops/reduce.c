@@ -1,5 +1,5 @@
 /* ferry reduce */
-#include "ops/element.h"
+#include "element.h"
 #include "ops/totals.h"
 
 enum { SUM, DOT, MIN, MAX, ARGMIN, ARGMAX };

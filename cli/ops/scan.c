@@ -1,5 +1,5 @@
 /* ferry scan */
-#include "ops/element.h"
+#include "element.h"
 #include "ops/task.h"
 
 static cli_result work(op_task *task) {

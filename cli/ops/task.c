@@ -1,20 +1,20 @@
 #include "ops/task.h"
 
+#include "host.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-enum { ALIGNMENT = 4096 };
 
 cli_result task_prepare(op_task *task) {
     for (int i = 0; i < task->words.output_count; i++) {
         const char *path = task->words.outputs[i];
 
-        cli_result result = *path ? npy_check_name(path) : cli_misuse("-o needs a file's name");
-        if (!result) result = output_prepare(path, &task->outputs[task->output_count++]);
+        if (!*path) return cli_misuse("-o needs a file's name");
+        cli_result result = save_prepare(path, &task->outputs[task->output_count++]);
         if (result) return result;
         for (int before = 0; before < i; before++) {
-            if (output_collides(&task->outputs[before], &task->outputs[i]))
-                return cli_misuse("two outputs go to %s", task->outputs[i].name);
+            if (output_collides(&task->outputs[before].file, &task->outputs[i].file))
+                return cli_misuse("two outputs go to %s", task->outputs[i].file.name);
         }
     }
     return CLI_OK;
@@ -26,19 +26,18 @@ cli_result task_read(op_task *task, const char *path, ferry_array *array) {
     if (is_pipe && task->has_read_pipe) return cli_misuse("only one input can be -");
     task->has_read_pipe |= is_pipe;
     if (!task->input_count) cli_stage("read");
-    return npy_read(path, &task->inputs[task->input_count++], array);
+
+    cli_result result = load_path(path, task->table_type, &task->inputs[task->input_count++]);
+    *array = task_last_input(task)->array;
+    return result;
+}
+
+const loaded *task_last_input(const op_task *task) {
+    return &task->inputs[task->input_count - 1];
 }
 
 cli_result task_allocate(op_task *task, ferry_type type, ferry_shape shape, ferry_array *array) {
-    ferry_array unplaced = ferry_wrap(task, type, shape, NULL, FERRY_READ_WRITE);
-    if (ferry_array_check(unplaced)) return cli_fail("the result: %s", ferry_last_error());
-
-    size_t bytes = (size_t)ferry_array_elements(unplaced) * ferry_type_size(type);
-    char *memory = task->blocks[task->block_count++] = calloc(bytes + ALIGNMENT, 1);
-    if (!memory) return cli_fail("the host has no room for a result of %zu bytes", bytes);
-    *array =
-        ferry_wrap(memory + -(uintptr_t)memory % ALIGNMENT, type, shape, NULL, FERRY_READ_WRITE);
-    return CLI_OK;
+    return host_allocate("the result", type, shape, &task->blocks[task->block_count++], array);
 }
 
 cli_result task_check(ferry_status status) {
@@ -65,9 +64,9 @@ static cli_result save(op_task *task) {
 
     if (task->output_count) cli_stage("write");
     for (int i = 0; i < task->output_count && !result; i++)
-        result = npy_write(&task->outputs[i], task->results[i]);
+        result = save_array(&task->outputs[i], task->results[i]);
     for (int i = 0; i < task->output_count && !result; i++)
-        result = output_commit(&task->outputs[i]);
+        result = output_commit(&task->outputs[i].file);
     return result;
 }
 
@@ -81,9 +80,9 @@ cli_result task_main(int argc, char **argv, const op_form *form, cli_result (*wo
 
     ferry_queue_release(task.queue);
     for (int i = 0; i < task.output_count; i++)
-        output_discard(&task.outputs[i]);
+        output_discard(&task.outputs[i].file);
     for (int i = 0; i < task.input_count; i++)
-        input_close(&task.inputs[i]);
+        load_free(&task.inputs[i]);
     for (int i = 0; i < task.block_count; i++)
         free(task.blocks[i]);
     return result;

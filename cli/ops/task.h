@@ -3,17 +3,19 @@
 #ifndef CLI_OPS_TASK_H
 #define CLI_OPS_TASK_H
 
-#include "formats/npy.h"
+#include "formats/load.h"
+#include "formats/save.h"
 #include "ops/words.h"
 
 typedef struct op_task {
     op_words words;
     ferry_queue *queue;
     ferry_array results[MOST_OUTPUTS]; /* what is saved to each output, in C order */
+    ferry_type table_type;             /* what tables are read as; 0 for their own */
 
-    output outputs[MOST_OUTPUTS];
+    destination outputs[MOST_OUTPUTS];
     int output_count;
-    input inputs[FERRY_MAX_INPUTS + 1];
+    loaded inputs[FERRY_MAX_INPUTS + 1];
     int input_count;
     bool has_read_pipe;
     void *blocks[MOST_OUTPUTS + 1];
@@ -27,6 +29,9 @@ cli_result task_main(int argc, char **argv, const op_form *form, cli_result (*wo
 cli_result task_prepare(op_task *task);
 
 cli_result task_read(op_task *task, const char *path, ferry_array *array);
+
+/* What the latest task_read() came from. */
+const loaded *task_last_input(const op_task *task);
 
 /* A host array in C order. */
 cli_result task_allocate(op_task *task, ferry_type type, ferry_shape shape, ferry_array *array);

@@ -1,6 +1,8 @@
 #include "ops/totals.h"
 
-#include "ops/element.h"
+#include "element.h"
+
+#include <stdio.h>
 
 cli_result totals_prepare(op_task *task) {
     if (task->words.axes.ndim && !task->words.output_count)
@@ -28,6 +30,6 @@ cli_result totals_allocate(op_task *task, ferry_array in, ferry_type type,
 cli_result totals_report(op_task *task, ferry_status status) {
     if (status || task->output_count) return task_check(status);
     cli_stage(NULL);
-    element_print(task->results[0]);
+    puts(element_format(task->results[0].data, task->results[0].type).text);
     return CLI_OK;
 }

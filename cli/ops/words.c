@@ -1,5 +1,6 @@
 #include "ops/words.h"
 
+#include "formats/options.h"
 #include "numbers.h"
 
 #include <errno.h>
@@ -7,6 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* With the common ones, --help and the list's end. */
+enum { MOST_OPTIONS = OPTION_COUNT + CLI_FIRST_OWN_OPTION - CLI_DEVICE + 2 };
 
 static const struct option known[OPTION_COUNT] = {
     [OPTION_ADD] = {.name = "add", .has_arg = required_argument},
@@ -16,10 +20,13 @@ static const struct option known[OPTION_COUNT] = {
     [OPTION_BETA] = {.name = "beta", .has_arg = required_argument},
     [OPTION_BIASED] = {.name = "biased"},
     [OPTION_BINS] = {.name = "bins", .has_arg = required_argument},
+    [OPTION_CLIP] = {.name = "clip"},
     [OPTION_CONJUGATE_A] = {.name = "conjugate-a"},
     [OPTION_CONJUGATE_B] = {.name = "conjugate-b"},
     [OPTION_CORRELATION] = {.name = "correlation"},
+    [OPTION_DEPTH] = {.name = "depth", .has_arg = required_argument},
     [OPTION_DESCENDING] = {.name = "descending"},
+    [OPTION_DROP_ALPHA] = {.name = "drop-alpha"},
     [OPTION_EXCLUSIVE] = {.name = "exclusive"},
     [OPTION_GENERATOR] = {.name = "generator", .has_arg = required_argument},
     [OPTION_INDICES] = {.name = "indices"},
@@ -118,23 +125,34 @@ static char *restored(char *word, char *const *hidden) {
     return word;
 }
 
-static cli_result take_all(int argc, char **argv, const op_form *form, op_words *words,
-                           char *const *hidden) {
+/* `options` has room for MOST_OPTIONS. */
+static void list_options(const op_form *form, struct option *options) {
+    static const struct option reading[] = {FILE_INPUT_OPTIONS};
+    static const struct option writing[] = {FILE_OUTPUT_OPTIONS};
     static const struct option last[] = {CLI_LAST_OPTIONS};
-    struct option options[OPTION_COUNT + sizeof last / sizeof *last];
-    int count = 0;
 
     for (int i = 0; i < OPTION_COUNT; i++) {
         if (!(form->options & TAKES(i))) continue;
-        options[count] = known[i];
-        options[count++].val = CLI_FIRST_OWN_OPTION + i;
+        *options = known[i];
+        options++->val = CLI_FIRST_OWN_OPTION + i;
     }
-    memcpy(options + count, last, sizeof last);
+    if (!form->reads_no_array) options = mempcpy(options, reading, sizeof reading);
+    if (form->most_outputs) options = mempcpy(options, writing, sizeof writing);
+    memcpy(options, last, sizeof last);
+}
 
+static cli_result take_all(int argc, char **argv, const op_form *form, op_words *words,
+                           char *const *hidden) {
+    struct option options[MOST_OPTIONS];
+
+    list_options(form, options);
     for (int option; (option = cli_next_option(argc, argv, ":ho:", options)) != -1;) {
         char *text = restored(optarg, hidden);
-        cli_result result = option == 'o' ? take_output(form, words, text)
-                                          : take_option(words, option - CLI_FIRST_OWN_OPTION, text);
+        cli_result result = CLI_OK;
+
+        if (option == 'o') result = take_output(form, words, text);
+        else if (file_has_option(option)) result = file_take_option(option, text);
+        else result = take_option(words, option - CLI_FIRST_OWN_OPTION, text);
         if (result) return result;
     }
     for (int i = optind; i < argc; i++)

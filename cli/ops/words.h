@@ -12,10 +12,13 @@ typedef enum op_option {
     OPTION_BETA,
     OPTION_BIASED,
     OPTION_BINS,
+    OPTION_CLIP,
     OPTION_CONJUGATE_A,
     OPTION_CONJUGATE_B,
     OPTION_CORRELATION,
+    OPTION_DEPTH,
     OPTION_DESCENDING,
+    OPTION_DROP_ALPHA,
     OPTION_EXCLUSIVE,
     OPTION_GENERATOR,
     OPTION_INDICES,
@@ -52,6 +55,7 @@ typedef struct op_form {
     int least_outputs;
     int most_outputs;
     uint64_t options;
+    bool reads_no_array;
     bool takes_minus; /* an operand may start with one, as -1 or -x does */
 } op_form;
 

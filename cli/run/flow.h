@@ -2,7 +2,8 @@
 #ifndef CLI_RUN_FLOW_H
 #define CLI_RUN_FLOW_H
 
-#include "formats/npy_rows.h"
+#include "formats/row_reader.h"
+#include "formats/save.h"
 #include "value.h"
 
 /* All zeros is a flow that was never opened; finishing and closing it do nothing. */
@@ -10,8 +11,8 @@ typedef struct flow {
     const cli_value *value;
     ferry_queue *queue;
     bool from_file; /* or else it starts as zeros */
-    npy_rows reader;
-    output *file; /* NULL if it is not saved */
+    row_reader reader;
+    destination *to; /* NULL if it is not saved */
 
     ferry_type type;
     ferry_shape shape; /* its first length is -1 for "as the others", until flow_set_rows() */
@@ -22,11 +23,14 @@ typedef struct flow {
     ferry_sink sink;
     int64_t rows_read;
     bool has_header;
+    ferry_array collected; /* the rows of a picture or a table, which is written at the end */
+    size_t bytes_collected;
+    void *memory;
     bool failed; /* and has said why */
 } flow;
 
 /* Reads a file's header. Close the flow whatever the result. */
-cli_result flow_open(flow *array, const cli_value *value, ferry_queue *queue, output *file);
+cli_result flow_open(flow *array, const cli_value *value, ferry_queue *queue, destination *to);
 cli_result flow_set_rows(flow *array, int64_t rows);
 
 /* How many of what the parameter points to a row holds. */
@@ -35,7 +39,7 @@ int64_t flow_row_items(const flow *array);
 /* It points into the flow. */
 ferry_arg flow_argument(const flow *array);
 
-/* Gives an output that got no rows its header. */
+/* Writes what has been collected, or gives an output that got no rows its header. */
 cli_result flow_finish(flow *array);
 void flow_close(flow *array);
 

@@ -2,6 +2,7 @@
 #ifndef CLI_RUN_JOB_H
 #define CLI_RUN_JOB_H
 
+#include "formats/save.h"
 #include "request.h"
 #include "value.h"
 
@@ -9,9 +10,9 @@ typedef struct job {
     ferry_queue *queues[CLI_MOST_DEVICES]; /* only a stream has more than the first */
     ferry_kernel *kernel;
     const ferry_signature *signature;
-    size_t count;      /* of parameters */
-    cli_value *values; /* one for each parameter */
-    output *files;     /* likewise */
+    size_t count;       /* of parameters */
+    cli_value *values;  /* one for each parameter */
+    destination *files; /* likewise */
 } job;
 
 /* match.c: gives each value its text, role and output. */

@@ -52,11 +52,10 @@ static cli_result match_output(job *work, const char *pair) {
                           value->parameter->declaration);
 
     value->output_path = request_text_of(pair);
-    output *file = &work->files[value - work->values];
-    result = npy_check_name(value->output_path);
-    if (!result) result = output_prepare(value->output_path, file);
+    destination *to = &work->files[value - work->values];
+    result = save_prepare(value->output_path, to);
     for (size_t i = 0; i < work->count && !result; i++) {
-        if (&work->files[i] != file && output_collides(&work->files[i], file))
+        if (&work->files[i] != to && output_collides(&work->files[i].file, &to->file))
             result = cli_misuse("two outputs go to %s", value->output_path);
     }
     return result;

@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "formats/options.h"
 #include "numbers.h"
 
 #include <stdlib.h>
@@ -38,6 +39,8 @@ static cli_result take_rows(const char *name, const char *text, int least, int64
 }
 
 static cli_result take_option(request *asked, int option, char *text) {
+    if (file_has_option(option)) return file_take_option(option, text);
+
     switch (option) {
     case GLOBAL: return take_sizes(text, &asked->global);
     case LOCAL: return take_sizes(text, &asked->local);
@@ -74,6 +77,8 @@ cli_result request_parse(int argc, char **argv, request *asked) {
         {"halo", required_argument, NULL, HALO},
         {"chunk", required_argument, NULL, CHUNK},
         SOURCE_OPTIONS,
+        FILE_INPUT_OPTIONS,
+        FILE_OUTPUT_OPTIONS,
         CLI_LAST_OPTIONS,
     };
 

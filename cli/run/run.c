@@ -38,10 +38,10 @@ static cli_result execute(const request *asked, job *work) {
     if (!result) cli_stage("write");
     for (size_t i = 0; i < work->count && !result; i++) {
         if (is_saved_whole(&work->values[i]))
-            result = npy_write(&work->files[i], work->values[i].host);
+            result = save_array(&work->files[i], work->values[i].host);
     }
     for (size_t i = 0; i < work->count && !result; i++)
-        result = output_commit(&work->files[i]);
+        result = output_commit(&work->files[i].file);
     cli_stage(NULL);
     return result;
 }
@@ -55,7 +55,7 @@ static cli_result run_kernel(const request *asked, job *work) {
     cli_result result = execute(asked, work);
     for (size_t i = 0; i < work->count; i++) {
         value_free(&work->values[i]);
-        output_discard(&work->files[i]);
+        output_discard(&work->files[i].file);
     }
     free(work->values);
     free(work->files);
@@ -83,12 +83,13 @@ static cli_result run(int argc, char **argv) {
 
 const cli_command cli_run = {
     "run",
-    "Run a kernel on .npy files.",
+    "Run a kernel on arrays, pictures and tables.",
     "FILE.cl --global X[,Y[,Z]] NAME=VALUE... -o NAME=FILE... [OPTION...]\n"
     "       ferry run FILE.cl --stream [--halo N] NAME=VALUE... -o NAME=FILE... [OPTION...]\n\n"
     "Each parameter takes a VALUE:\n"
     "  2.5               a number; for a vector, one for each lane: 1,0,0,1\n"
     "  x.npy             an array, or the bytes of a struct; - is standard input\n"
+    "  x.png, x.csv      a picture; a table, which takes the parameter's type\n"
     "  zeros:512x512     an array of zeros, of the parameter's type\n"
     "  local:256         local memory for that many elements\n\n"
     "With --stream, arrays go through in chunks of rows, along their first axis. Ids and\n"

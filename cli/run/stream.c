@@ -39,7 +39,7 @@ static cli_result check_default_range(const flow *flows, size_t count) {
     const flow *model = NULL;
 
     for (const flow *array = flows; array < flows + count; array++) {
-        if (array->value && (!model || (array->file && !model->file))) model = array;
+        if (array->value && (!model || (array->to && !model->to))) model = array;
     }
     for (const flow *array = flows; model && array < flows + count; array++) {
         if (!array->value || array->value->parameter->is_const ||

@@ -1,11 +1,11 @@
 #include "value.h"
 
+#include "host.h"
 #include "numbers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { ALIGNMENT = 4096 };
 
 static const char *after_prefix(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) != 0 ? NULL : text + strlen(prefix);
@@ -91,20 +91,11 @@ cli_result value_zeros_shape(const cli_value *value, ferry_shape *shape) {
     return CLI_OK;
 }
 
-/* Zeros that take no memory until they are written, aligned for any device. */
 static cli_result make_room(cli_value *value, ferry_type type, ferry_shape shape) {
-    ferry_array unplaced = ferry_wrap(value, type, shape, NULL, FERRY_READ_WRITE);
-    cli_result result = check(value, ferry_array_check(unplaced));
-    if (result) return result;
+    char pair[256];
 
-    size_t bytes = (size_t)ferry_array_elements(unplaced) * ferry_type_size(type);
-    char *memory = value->memory = calloc(bytes + ALIGNMENT, 1);
-    if (!memory)
-        return cli_fail("%s=%s: the host has no room for %zu bytes", value->parameter->name,
-                        value->text, bytes);
-    value->host =
-        ferry_wrap(memory + -(uintptr_t)memory % ALIGNMENT, type, shape, NULL, FERRY_READ_WRITE);
-    return CLI_OK;
+    snprintf(pair, sizeof pair, "%s=%s", value->parameter->name, value->text);
+    return host_allocate(pair, type, shape, &value->memory, &value->host);
 }
 
 static cli_result load_zeros(cli_value *value, ferry_queue *queue) {
@@ -120,25 +111,19 @@ static cli_result load_zeros(cli_value *value, ferry_queue *queue) {
     return check(value, status ? status : ferry_zero(queue, value->device));
 }
 
-static bool is_in_c_order(ferry_array array) {
-    ferry_array plain =
-        ferry_wrap(array.data, array.type, ferry_array_shape(array), NULL, FERRY_READ_WRITE);
-    return !memcmp(plain.strides, array.strides, sizeof plain.strides);
-}
-
-/* A file in C order stays where it is mapped. */
+/* An array in C order stays where it is mapped or decoded. */
 static cli_result load_file(cli_value *value, ferry_queue *queue) {
-    ferry_array stored;
-
-    cli_result result = npy_read(contents_of(value), &value->file, &stored);
+    cli_result result = load_path(contents_of(value), value->parameter->type, &value->file);
     if (result) return result;
-    if (is_in_c_order(stored)) {
+
+    ferry_array stored = value->file.array;
+    if (host_is_in_c_order(stored)) {
         value->host = stored;
         return CLI_OK;
     }
     result = make_room(value, stored.type, ferry_array_shape(stored));
     if (!result) result = check(value, ferry_copy(queue, value->host, stored));
-    input_close(&value->file);
+    load_free(&value->file);
     return result;
 }
 
@@ -246,6 +231,6 @@ cli_result value_fetch(cli_value *value, ferry_queue *queue) {
 
 void value_free(cli_value *value) {
     ferry_free(&value->device);
-    input_close(&value->file);
+    load_free(&value->file);
     free(value->memory);
 }

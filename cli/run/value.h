@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_VALUE_H
 #define CLI_RUN_VALUE_H
 
-#include "formats/npy.h"
+#include "formats/load.h"
 
 typedef enum value_role {
     VALUE_PLAIN,
@@ -20,7 +20,7 @@ typedef struct cli_value {
     ferry_arg argument;
     ferry_array host;   /* a file's contents, or room for a result */
     ferry_array device; /* zeros, or a whole array that chunks may write */
-    input file;
+    loaded file;
     void *memory;
 } cli_value;
 

@@ -1,0 +1,45 @@
+#include "formats/table/table.h"
+
+#include "formats/table/numeral.h"
+#include "formats/table/text.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Whether a spreadsheet would take it for a formula, a number, a date or a truth value. */
+static bool needs_guard(const char *name) {
+    if (*name && strchr("=+-@", *name)) return true;
+    if (!strcasecmp(name, "true") || !strcasecmp(name, "false")) return true;
+    return strpbrk(name, "0123456789") && cell_classify(name) != CELL_WORDS &&
+           !strpbrk(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+}
+
+/* Any character that some spreadsheet divides cells at is kept within quotes. */
+static void write_name(FILE *stream, const char *name) {
+    char *guarded = cli_allocate(strlen(name) + 2, 1);
+    size_t size = (size_t)(stpcpy(stpcpy(guarded, needs_guard(name) ? "'" : ""), name) - guarded);
+
+    if (strpbrk(guarded, ",;|\t\"\r\n")) csv_fwrite(stream, guarded, size);
+    else fputs(guarded, stream);
+    free(guarded);
+}
+
+void table_write(FILE *stream, ferry_array array, char delimiter, const column_names *names) {
+    size_t columns = array.ndim == 2 ? (size_t)array.shape[1] : 1;
+    size_t size = ferry_type_size(array.type);
+    size_t count = (size_t)ferry_array_elements(array);
+
+    if (names && names->count == columns) {
+        if (names->has_mark) fputs(TABLE_MARK, stream);
+        for (size_t column = 0; column < columns; column++) {
+            write_name(stream, names->list[column]);
+            putc(column + 1 < columns ? delimiter : '\n', stream);
+        }
+    }
+    for (size_t i = 0; i < count && !ferror(stream); i++) {
+        fputs(element_format((const char *)array.data + i * size, array.type).text, stream);
+        putc((i + 1) % columns ? delimiter : '\n', stream);
+    }
+}
