@@ -9,6 +9,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(FERRY_BUILD_CLI "Build the ferry command" ${top_level})
 option(FERRY_BUILD_EXAMPLES "Build the examples" ${top_level})
 option(FERRY_BUILD_TESTS "Build the tests" OFF)
+option(FERRY_FUZZ "Link the fuzz targets with libFuzzer, as scripts/fuzz does" OFF)
 option(FERRY_WERROR "Treat warnings as errors" OFF)
 set(FERRY_SANITIZE "" CACHE STRING "Sanitizers for -fsanitize, as address,undefined")
 

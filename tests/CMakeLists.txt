@@ -76,6 +76,7 @@ add_inner_suite(test_tuning ferry_static ferry_internal m)
 if(FERRY_BUILD_CLI)
   add_inner_suite(test_search ferry_command)
   add_inner_suite(test_workloads ferry_command)
+  add_subdirectory(fuzz)
 endif()
 
 foreach(source IN LISTS suites)
@@ -118,7 +119,11 @@ endforeach()
 if(FERRY_BUILD_CLI)
   list(APPEND uncached test_workloads)
 endif()
+if(FERRY_BUILD_EXAMPLES)
+  list(APPEND uncached test_examples)
+endif()
 set_property(TEST ${uncached} test_op_room test_op_room_discrete test_tune
+  test_convert test_npy test_run test_run_stream
   APPEND PROPERTY ENVIRONMENT FERRY_CACHE_LIMIT=0)
 
 # libcrypto is linked statically, so that a bundle does not depend on the other machine's.
