@@ -79,7 +79,7 @@ def test_json_keeps_the_cases_that_ran_when_one_fails():
 
 def test_every_op_reports_in_both_places():
     size = 2**18
-    rows = ferry_json("bench", "ops", "--size", size)["results"]
+    rows = ferry_json("bench", "ops", "--size", size, env={"FERRY_CACHE_LIMIT": 0})["results"]
     cases = {"copy"} | {case for names in OPS.values() for case in names.split()}
     assert sorted((row["case"], row["place"]) for row in rows) == sorted(
         (case, place) for case in cases for place in ("device", "host")
