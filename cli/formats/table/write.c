@@ -29,7 +29,7 @@ static void write_name(FILE *stream, const char *name) {
 void table_write(FILE *stream, ferry_array array, char delimiter, const column_names *names) {
     size_t columns = array.ndim == 2 ? (size_t)array.shape[1] : 1;
     size_t size = ferry_type_size(array.type);
-    size_t count = (size_t)ferry_array_elements(array);
+    const char *end = (const char *)array.data + (size_t)ferry_array_elements(array) * size;
 
     if (names && names->count == columns) {
         if (names->has_mark) fputs(TABLE_MARK, stream);
@@ -38,8 +38,10 @@ void table_write(FILE *stream, ferry_array array, char delimiter, const column_n
             putc(column + 1 < columns ? delimiter : '\n', stream);
         }
     }
-    for (size_t i = 0; i < count && !ferror(stream); i++) {
-        fputs(element_format((const char *)array.data + i * size, array.type).text, stream);
-        putc((i + 1) % columns ? delimiter : '\n', stream);
+    for (const char *at = array.data; at < end && !ferror(stream);) {
+        for (size_t column = 0; column < columns; column++, at += size) {
+            fputs(element_format(at, array.type).text, stream);
+            putc(column + 1 < columns ? delimiter : '\n', stream);
+        }
     }
 }
