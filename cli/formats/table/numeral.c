@@ -109,8 +109,10 @@ static bool copy_imaginary(copy *at, char mark, numeral *number) {
         return true;
     }
 
+    /* Older versions of NumPy write 1+-2j. */
     number->imaginary_start = (size_t)(at->to - number->text);
-    if (!copy_sign(at) || *at->from == '+' || !copy_real(at, mark, &(bool){false})) return false;
+    if (!strncmp(at->from, "+-", 2)) at->from++;
+    if (!copy_sign(&(copy){at->from, at->to}) || !copy_real(at, mark, &(bool){false})) return false;
     *at->to = '\0';
     if (*at->from != 'j' && *at->from != 'i') return false;
     at->from++;
