@@ -146,6 +146,19 @@ static int first_try(double value, ferry_type type) {
     return type == FERRY_F32 && fabs(value) >= FLT_MIN ? FLT_DIG : 1;
 }
 
+/* Takes the nearest number of that many digits, or else the next one up, which may do since a power
+ * of two is further from the real above it than from the one below. */
+static bool try_digits(char text[static 32], int count, double value, ferry_type type) {
+    snprintf(text, 32, "%.*e", count - 1, value);
+    double read = read_as(text, type);
+    char *last = strchr(text, 'e') - 1;
+
+    if (read == value || count == DBL_DECIMAL_DIG) return true;
+    if (frexp(value, &(int){0}) != 0.5 || *last == '9') return false;
+    ++*last;
+    return read_as(text, type) == value;
+}
+
 /* As Python does, it uses an exponent below 0.0001 and from 10^16 up. Returns the text's end. */
 static char *format_real(char *to, double value, ferry_type type) {
     char text[32];
@@ -154,10 +167,8 @@ static char *format_real(char *to, double value, ferry_type type) {
 
     if (!isfinite(value)) return to + sprintf(to, "%g", isnan(value) ? NAN : value);
     if (signbit(value)) *to++ = '-';
-    for (int tried = first_try(value, type);; tried++) {
-        snprintf(text, sizeof text, "%.*e", tried - 1, fabs(value));
-        if (tried == DBL_DECIMAL_DIG || read_as(text, type) == fabs(value)) break;
-    }
+    for (int tried = first_try(value, type); !try_digits(text, tried, fabs(value), type);)
+        tried++;
     const char *at = text;
     for (; *at != 'e'; at++) {
         if (*at != '.') digits[count++] = *at;

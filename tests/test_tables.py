@@ -107,6 +107,7 @@ def test_random_tables_in_random_dialects(seed):
         ("id,2020\n1,2\n", "--skip-rows 1", [[1.0, 2]]),
         ("NaN,-Infinity,.5,5.,1E+2,-0\n", "", [[np.nan, -np.inf, 0.5, 5, 100, -0.0]]),
         (" (1+2j), (-0.5-1e3j),3j,4,1-2i\n", "", [[1 + 2j, -0.5 - 1e3j, 3j, 4, 1 - 2j]]),
+        (" (1e0+-2e0j)\n", "", [1 - 2j]),
         ("9007199254740993,-1\n", "", np.array([[2**53 + 1, -1]], np.int64)),
         ("18446744073709551615\n", "", np.array([2**64 - 1], np.uint64)),
         ("9.007199254740993e15\n", "--type i64", np.array([2**53 + 1], np.int64)),
@@ -151,6 +152,7 @@ def test_what_is_passed_over_or_doubted_is_said():
         ("a,b\n$1,$2\n", 'row 2, column 1 (a): "$1"'),
         ("id,2020\n1,2\n", "--skip-rows 1"),
         ("1,2\n(3),4\n", 'row 2, column 1: "(3)"'),
+        ("1,2\n3--4j,4\n", 'row 2, column 1: "3--4j"'),
         ("1,2\n0x10,4\n", 'row 2, column 1: "0x10"'),
         ("1,2\na,b\n3,4\n", 'row 2, column 1: "a"'),
         ("1,2\n3,4\nTotal,6\n", 'row 3, column 1: "Total"'),
@@ -202,6 +204,7 @@ def test_written_numbers_read_back_exactly(dtype):
 
 def test_numbers_are_written_as_python_does():
     values = [0.1, -2.5e-5, 1e-4, 1e16, 123456789012345.6, 1 / 3, 5e-324, 1.7976931348623157e308]
+    values += [2.0**power for power in range(-1074, 1024) if not 0 <= power < 54]
     np.save("in.npy", [*values, 1e15, -0.0, np.inf, np.nan])
     text = ferry("convert", "in.npy", "-o", "-", "--format", "csv").stdout.decode()
     assert text.split("\n") == [*map(repr, values), str(10**15), "-0", "inf", "nan", ""]
