@@ -43,6 +43,9 @@ SAVED_AS = {
     "blank rows": "\n \n" + BODY.replace("\n", '\n,,\n\n""\n'),
     "empty columns": ",a,b,,c,\n,1.5,-2,,1234.25,\n,4,5e-3,,6\n",
     "comments": "# 1,2,3\n" + BODY.replace("\n", "\n# 7,8,9\n"),
+    "empty comments": "# first\n# \n" + BODY.replace("\n", "\n#\n"),
+    "quotes in a title": '"Big" run\r\na,b,c\r\n' + BODY.replace("4,", '"4",'),
+    "quotes in comments": '# a,"b\n' + BODY.replace("\n", '\n# c"\n', 1),
     "Excel's sep": "sep=:\n" + BODY.replace(",", ":"),
 }
 
@@ -127,6 +130,8 @@ def test_a_name_settles_what_content_cannot():
 def test_what_is_passed_over_or_doubted_is_said():
     read(SAVED_AS["titles"].encode(), says=["start in row 6, after 3 title rows and a header"])
     same(read(b",a\n0,5\n", says=["column 1 has no name"]), np.array([[0.0, 5]]))
+    read(b'"a" "b"\n"1" 5 6\n"2" 7 8\n', says=["column 1 may be an index"])
+    read(b"0,1\n1.5,2.0\n", says=["row 1 counts from 0", "--skip-rows 1"])
     assert not ferry("convert", "-", "-o", "out.npy", input=SAVED_AS["header"].encode()).stderr
 
 
@@ -162,6 +167,10 @@ def test_what_is_passed_over_or_doubted_is_said():
         ("1;2\n3;4\n5;6;7\n", 'row 3, column 3: "7" is in a column that row 1 does not have'),
         ("1;2;3\n4;5\n6;7\n", "row 1, column 3"),
         ('1,2\n3,"4', "row 2, column 2: a quote opens here"),
+        ('"Title\n1,2\n', "row 1, column 1: a quote opens here"),
+        ('"Big" run\r\na,b\r\n1,2\r\n3,x\r\n', "row 4, column 2 (b)"),
+        ("1,2,3\n4;5;6\n7;8;9\n", 'row 1, column 1: "1,2,3" is not a number'),
+        ("a,b\n1,5,2,5\n3,5,4,5\n", "row 2, column 3: row 1 has no name for this column"),
         ("1,2\n3,1e999\n", 'row 2, column 2: "1e999" does not fit f64'),
         ("1.5;2\n3;4,5\n", '"4,5" needs a decimal comma, and "1.5" in row 1, column 1'),
         ("1;2\n3;1.234\n", 'row 2, column 2: "1.234" is ambiguous'),

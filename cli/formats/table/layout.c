@@ -5,6 +5,7 @@
 #include "formats/table/rows.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -20,7 +21,12 @@ typedef struct row_summary {
     size_t numbers;
     size_t words;
     bool is_comment;
+    bool is_unclosed;
+    bool is_list; /* of numbers, whatever divides them */
+    bool has_point;
     bool starts_empty;
+    char lone_start;      /* its first cell, if that is one character */
+    bool is_numbering;    /* it is 0, 1, 2 and so on */
     bool has_padded_cell; /* one after the first starts as 05 does */
     bool has_lone_comma;  /* its only cell has a comma */
 } row_summary;
@@ -53,6 +59,35 @@ static bool may_be_worded_number(const row_summary *above, const table_row *row)
            cell_classify(space + 1) == CELL_NUMBER;
 }
 
+/* Whether it has two numbers or more, and nothing else, if every delimiter counts. */
+static bool is_list(const table_row *row) {
+    static const char delimiters[] = "\t;|, ";
+    char piece[LONGEST_NUMERAL + 1];
+    size_t numbers = 0;
+
+    for (size_t column = 0; column < row->count; column++) {
+        const char *at = table_cell(row, column);
+
+        for (size_t size; *(at += strspn(at, delimiters)); at += size, numbers++) {
+            size = strcspn(at, delimiters);
+            if (size > LONGEST_NUMERAL) return false;
+            *(char *)mempcpy(piece, at, size) = '\0';
+            if (cell_classify(piece) != CELL_NUMBER) return false;
+        }
+    }
+    return numbers > 1;
+}
+
+static bool is_numbering(const table_row *row) {
+    char expected[24];
+
+    for (size_t column = 0; column < row->count; column++) {
+        snprintf(expected, sizeof expected, "%zu", column);
+        if (strcmp(table_cell(row, column), expected) != 0) return false;
+    }
+    return row->count > 1;
+}
+
 static bool summarise(void *state, const table_row *row) {
     sample *seen = state;
 
@@ -65,7 +100,10 @@ static bool summarise(void *state, const table_row *row) {
         .start = seen->void_row ? seen->void_row : row->number,
         .count = row->count,
         .is_comment = row->is_comment,
+        .is_unclosed = row->is_unclosed,
         .starts_empty = !*table_cell(row, 0),
+        .lone_start = (char)(strlen(table_cell(row, 0)) == 1 ? *table_cell(row, 0) : '\0'),
+        .is_numbering = is_numbering(row),
         .has_lone_comma = row->count == 1 && strchr(table_cell(row, 0), ','),
     };
     for (size_t column = 0; column < row->count; column++) {
@@ -75,8 +113,10 @@ static bool summarise(void *state, const table_row *row) {
         summary->filled += kind != CELL_EMPTY;
         summary->numbers += kind == CELL_NUMBER;
         summary->words += kind == CELL_WORDS;
+        summary->has_point |= kind == CELL_NUMBER && strchr(cell, '.');
         summary->has_padded_cell |= column && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9';
     }
+    summary->is_list = !is_full(summary) && !row->is_comment && is_list(row);
     if (seen->count > 1 && may_be_worded_number(summary - 1, row)) summary->words = 0;
     seen->void_row = 0;
     seen->full_rows += is_full(summary);
@@ -188,6 +228,7 @@ static const row_summary *find_header(const sample *seen, const row_summary *mod
 /* A row that may be damaged data is never passed over, unless a header comes after it. */
 static bool is_title(const row_summary *row, const row_summary *header, const row_summary *model) {
     if (header && row < header) return !is_full(row) || row->filled == 1;
+    if (row->is_list) return false;
     return is_heading(row) || (!header && !row->numbers && row->filled < model->filled);
 }
 
@@ -212,15 +253,44 @@ static cli_result check_columns(const table_text *text, const sample *seen,
                     text->name, first->number, table_one_column_advice(layout));
 }
 
+/* A table that seems to have no header may have one that is short, or of numbers. */
+static cli_result check_headless(const table_text *text, const sample *seen,
+                                 const row_summary *first, table_layout *layout) {
+    const row_summary *end = seen->rows + seen->count;
+    bool has_point = false;
+
+    for (const row_summary *row = first; row < end; row++)
+        has_point |= row->has_point;
+    layout->may_start_with_names = first->is_numbering && first + 1 < end && first[1].has_point;
+    if (first == seen->rows || !is_full(first)) return CLI_OK;
+
+    const row_summary *above = first - 1;
+    if (above->number + 1 != first->number || !is_heading(above) || above->is_comment)
+        return CLI_OK;
+    layout->may_have_row_names = above->count + 1 == first->count && first->lone_start == '1' &&
+                                 first + 1 < end && first[1].lone_start == '2';
+    if (seen->delimiter != ',' || file_options.has_delimiter || has_point ||
+        above->count >= first->count || 2 * above->count < first->count || above->count == 1)
+        return CLI_OK;
+    return cli_fail("%s, row %" PRId64 ", column %zu: row %" PRId64 " has no name for this column, "
+                    "so some commas may be decimal marks; if not, give --delimiter comma",
+                    text->name, first->number, above->count + 1, above->number);
+}
+
 static cli_result place_rows(const table_text *text, const sample *seen, table_layout *layout) {
     const row_summary *model = find_model(seen);
+    const row_summary *last = seen->rows + (seen->count ? seen->count - 1 : 0);
+
+    if (!model && last->is_unclosed)
+        return cli_fail("%s, row %" PRId64 ", column %zu: a quote opens here and never closes",
+                        text->name, last->number, last->count);
     if (!model && !seen->count)
         return cli_fail("%s has no numbers: it is blank%s", text->name,
                         file_options.skipped_rows ? " after the rows that are skipped" : "");
     if (!model)
         return cli_fail("%s has no numbers: from row %" PRId64 ", column 1 to row %" PRId64
                         " it has only text, and it is not a .npy file or a picture",
-                        text->name, seen->rows[0].number, seen->rows[seen->count - 1].number);
+                        text->name, seen->rows[0].number, last->number);
 
     const row_summary *header = find_header(seen, model);
     const row_summary *first = seen->rows;
@@ -233,7 +303,8 @@ static cli_result place_rows(const table_text *text, const sample *seen, table_l
     layout->may_be_one_column &= model->filled > 1 || seen->numbers > seen->full_rows;
     for (const row_summary *row = seen->rows; row < first; row++)
         layout->titles += row != header && !row->is_comment;
-    return check_columns(text, seen, first, layout);
+    if (check_columns(text, seen, first, layout)) return CLI_FAILED;
+    return layout->header ? CLI_OK : check_headless(text, seen, first, layout);
 }
 
 cli_result table_find_layout(const table_text *text, table_layout *layout) {

@@ -9,9 +9,11 @@ typedef struct table_layout {
     char delimiter;
     int titles; /* how many other rows come before the numbers, comments aside */
     int64_t header;
-    int64_t first;          /* every row from here on must have numbers */
-    int64_t model;          /* the first that has them all, and so shows which columns are used */
-    bool may_be_one_column; /* whose numbers have the delimiter in them */
+    int64_t first;           /* every row from here on must have numbers */
+    int64_t model;           /* the first that has them all, and so shows which columns are used */
+    bool may_be_one_column;  /* whose numbers have the delimiter in them */
+    bool may_have_row_names; /* as R's write.table gives, below a header that is one short */
+    bool may_start_with_names; /* as pandas gives to columns that have none: 0, 1, 2 */
 } table_layout;
 
 cli_result table_find_layout(const table_text *text, table_layout *layout);

@@ -254,6 +254,15 @@ static void note_titles(const reader *in) {
         cli_say("%s: the numbers start in row %" PRId64 ", after %d title row%s%s", in->text.name,
                 layout->first, layout->titles, layout->titles == 1 ? "" : "s",
                 layout->header ? " and a header" : "");
+    if (layout->may_have_row_names)
+        cli_say("warning: %s: column 1 may be an index, since row %" PRId64
+                " has one name too few; it is read as data",
+                in->text.name, layout->first - 1);
+    if (layout->may_start_with_names)
+        cli_say("warning: %s: row %" PRId64
+                " counts from 0, so may be a header; it is read as data "
+                "unless you give --skip-rows %" PRId64,
+                in->text.name, layout->first, layout->first);
 }
 
 static cli_result read_numbers(reader *in, ferry_type wanted, loaded *out) {

@@ -20,6 +20,7 @@ typedef struct walk {
     table_row row;
     bool is_filled;
     bool follows_cr;
+    size_t quotes; /* in the row so far */
     size_t text_size;
     size_t text_room;
     size_t starts_room;
@@ -87,10 +88,11 @@ static void end_row(int ending, void *state) {
 
     if (at->is_over) return;
     row->is_void = !at->is_filled && row->count == 1;
+    if (row->count == 1 && !strcmp(row->text, "#")) at->is_filled = false;
     if ((at->is_filled || row->is_void) && row->number >= at->first)
         at->is_over = !at->visit(at->state, row);
     row->number += !completes_crlf;
-    row->count = at->text_size = 0;
+    row->count = at->text_size = at->quotes = 0;
     row->is_comment = at->is_filled = false;
     at->follows_cr = ending == '\r';
 }
@@ -106,6 +108,30 @@ static void finish(struct csv_parser *parser, walk *at) {
     csv_fini(parser, end_cell, end_row, at);
 }
 
+/* libcsv stays within quotes after `"Big" run`, and would take the rows below into that cell. So a
+ * line ends its row if the quotes are paired, or if it is a comment. */
+static bool parse_line(struct csv_parser *parser, const char *line, size_t size, walk *at) {
+    for (size_t i = 0; i < size; i++)
+        at->quotes += line[i] == '"';
+    if (csv_parse(parser, line, size, end_cell, end_row, at) != size) return false;
+
+    bool is_ending = line[size - 1] == '\n' || line[size - 1] == '\r';
+    if (is_ending && at->quotes && (at->quotes % 2 == 0 || at->row.is_comment)) {
+        csv_fini(parser, end_cell, end_row, at);
+        at->follows_cr = line[size - 1] == '\r';
+    }
+    return true;
+}
+
+/* With its ending. A long line comes in pieces. */
+static size_t line_size(const char *text, size_t left) {
+    size_t size = 1;
+
+    while (size < left && size < PIECE && text[size - 1] != '\n' && text[size - 1] != '\r')
+        size++;
+    return size;
+}
+
 cli_result table_walk(const table_text *text, char delimiter, int64_t first, table_visitor *visit,
                       void *state) {
     walk at = {.delimiter = delimiter, .first = first, .visit = visit, .state = state};
@@ -116,9 +142,9 @@ cli_result table_walk(const table_text *text, char delimiter, int64_t first, tab
     csv_init(&parser, CSV_REPALL_NL | CSV_APPEND_NULL);
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_blk_size(&parser, PIECE);
-    for (size_t done = 0; done < text->size && !at.is_over && has_memory; done += PIECE) {
-        size_t size = text->size - done < PIECE ? text->size - done : PIECE;
-        has_memory = csv_parse(&parser, text->data + done, size, end_cell, end_row, &at) == size;
+    for (size_t done = 0, size; done < text->size && !at.is_over && has_memory; done += size) {
+        size = line_size(text->data + done, text->size - done);
+        has_memory = parse_line(&parser, text->data + done, size, &at);
     }
     if (has_memory && !at.is_over) finish(&parser, &at);
     csv_free(&parser);
