@@ -158,3 +158,11 @@ def test_a_picture_streams():
     ferry(*line, "-o", "y=out.png")
     same(np.asarray(Image.open("out.png")), ~PICTURE)
     ferry(*line, "-o", "y=out.jpg", status=1, says=["has alpha"])
+
+
+def test_a_dark_picture_keeps_its_depth_through_an_op():
+    dark = np.array([[0, 200]], np.uint16)
+    np.save("dark.npy", dark)
+    ferry("map", "x * 1", "x=dark.npy", "-o", "out.png", status=1, says=["--type u16"])
+    ferry("map", "x * 1", "x=dark.npy", "--type", "u16", "-o", "out.png")
+    same(read(Path("out.png").read_bytes()), dark)

@@ -20,13 +20,21 @@ cli_result save_prepare(const char *path, destination *to) {
                       path, extension);
 }
 
+static cli_result check_picture(const destination *to, ferry_type type, ferry_shape shape) {
+    if (picture_check(to->file.name, to->format, type, shape)) return CLI_FAILED;
+    if (!to->has_deep_source || type == FERRY_U8 || type == FERRY_U16) return CLI_OK;
+    return cli_fail("cannot write %s: an input has 16 bits a sample and the result is %s, so its "
+                    "depth is unclear; make it u16 or u8, as with --type u16",
+                    to->file.name, ferry_type_name(type));
+}
+
 cli_result save_check(const destination *to, ferry_type type, ferry_shape shape) {
     const char *name = to->file.name;
 
     if (to->format == FORMAT_NPY) return CLI_OK;
     if (is_opaque_type(type))
         return cli_fail("cannot write %s: only .npy holds an array of records", name);
-    if (!format_is_table(to->format)) return picture_check(name, to->format, type, shape);
+    if (!format_is_table(to->format)) return check_picture(to, type, shape);
     if (shape.ndim <= 2) return CLI_OK;
     return cli_fail("cannot write %s: the array has %d axes, and a table has at most 2", name,
                     (int)shape.ndim);

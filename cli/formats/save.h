@@ -11,6 +11,7 @@ typedef struct destination {
     output file;
     file_format format;
     const column_names *names; /* a header for a table, or NULL */
+    bool has_deep_source;      /* an input is u16, so small values do not mean 8 bits */
 } destination;
 
 /* As output_prepare(), and refuses a name that asks for a format that Ferry does not write. */

@@ -63,8 +63,11 @@ static cli_result save(op_task *task) {
     cli_result result = CLI_OK;
 
     if (task->output_count) cli_stage("write");
-    for (int i = 0; i < task->output_count && !result; i++)
+    for (int i = 0; i < task->output_count && !result; i++) {
+        for (int j = 0; j < task->input_count; j++)
+            task->outputs[i].has_deep_source |= task->inputs[j].array.type == FERRY_U16;
         result = save_array(&task->outputs[i], task->results[i]);
+    }
     for (int i = 0; i < task->output_count && !result; i++)
         result = output_commit(&task->outputs[i].file);
     return result;
