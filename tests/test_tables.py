@@ -93,6 +93,7 @@ def test_random_tables_in_random_dialects(seed):
     ("text", "options", "expected"),
     [
         ("7", "", [7.0]),
+        ("Bench A, left\n1,2,3\n", "", [[1.0, 2, 3]]),
         ('Report\nRun 5\n""\nx\n7\n', "", [7.0]),
         ("Sensor 1, left\n1.5\n\n2\n", "", [1.5, 2]),
         ('x\n"1,5"\n2\n', "", [1.5, 2]),

@@ -22,6 +22,7 @@ typedef struct row_summary {
     size_t words;
     bool is_comment;
     bool is_unclosed;
+    bool has_spaced_comma;
     bool is_list; /* of numbers, whatever divides them */
     bool has_point;
     bool starts_empty;
@@ -101,6 +102,7 @@ static bool summarise(void *state, const table_row *row) {
         .count = row->count,
         .is_comment = row->is_comment,
         .is_unclosed = row->is_unclosed,
+        .has_spaced_comma = row->has_spaced_comma,
         .starts_empty = !*table_cell(row, 0),
         .lone_start = (char)(strlen(table_cell(row, 0)) == 1 ? *table_cell(row, 0) : '\0'),
         .is_numbering = is_numbering(row),
@@ -270,7 +272,8 @@ static cli_result check_headless(const table_text *text, const sample *seen,
     layout->may_have_row_names = above->count + 1 == first->count && first->lone_start == '1' &&
                                  first + 1 < end && first[1].lone_start == '2';
     if (seen->delimiter != ',' || file_options.has_delimiter || has_point ||
-        above->count >= first->count || 2 * above->count < first->count || above->count == 1)
+        above->has_spaced_comma || above->count >= first->count ||
+        2 * above->count < first->count || above->count == 1)
         return CLI_OK;
     return cli_fail("%s, row %" PRId64 ", column %zu: row %" PRId64 " has no name for this column, "
                     "so some commas may be decimal marks; if not, give --delimiter comma",

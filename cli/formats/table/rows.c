@@ -93,7 +93,7 @@ static void end_row(int ending, void *state) {
         at->is_over = !at->visit(at->state, row);
     row->number += !completes_crlf;
     row->count = at->text_size = at->quotes = 0;
-    row->is_comment = at->is_filled = false;
+    row->is_comment = row->has_spaced_comma = at->is_filled = false;
     at->follows_cr = ending == '\r';
 }
 
@@ -111,8 +111,10 @@ static void finish(struct csv_parser *parser, walk *at) {
 /* libcsv stays within quotes after `"Big" run`, and would take the rows below into that cell. So a
  * line ends its row if the quotes are paired, or if it is a comment. */
 static bool parse_line(struct csv_parser *parser, const char *line, size_t size, walk *at) {
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < size; i++) {
         at->quotes += line[i] == '"';
+        if (line[i] == ' ' && i && line[i - 1] == ',') at->row.has_spaced_comma = true;
+    }
     if (csv_parse(parser, line, size, end_cell, end_row, at) != size) return false;
 
     bool is_ending = line[size - 1] == '\n' || line[size - 1] == '\r';

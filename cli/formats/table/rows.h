@@ -10,8 +10,9 @@ typedef struct table_row {
     int64_t number; /* from 1, as in a spreadsheet: a line break within quotes starts no row */
     size_t count;   /* of cells, with the empty ones */
     bool is_comment;
-    bool is_void;     /* it is only "", which is a missing number in a table of one column */
-    bool is_unclosed; /* the text ends within its last cell's quotes */
+    bool is_void;          /* it is only "", which is a missing number in a table of one column */
+    bool is_unclosed;      /* the text ends within its last cell's quotes */
+    bool has_spaced_comma; /* as prose has */
     char *text;
     size_t *starts;
 } table_row;
