@@ -222,15 +222,15 @@ def test_numbers_are_written_as_python_does():
 
 @pytest.mark.parametrize(("name", "delimiter"), [("out.csv", ","), ("out.tsv", "\t")])
 def test_a_header_stays_text(name, delimiter):
-    guarded = ["=1+A2", "+x", "-x", "@SUM(A1)", "=a,b", "1/2", "2024-05", "TRUE"]
-    plain = ["Größe", "voilà", 'a,"b"', "x;=y", "two\nlines", "2theta"]
+    guarded = ["=1+A2", "+x", "-x", "@SUM(A1)", "=a,b", "1/2", "2024-05", "TRUE", "Jan-24", "SEPT2"]
+    plain = ["Größe", "voilà", 'a,"b"', "x;=y", "two\nlines", "2theta", "May", "mark 2"]
     with Path("in.csv").open("w", encoding="utf-16", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([[*guarded, *plain, " \t=A1"], range(15)])
+        csv.writer(file, delimiter=";").writerows([[*guarded, *plain, " \t=A1"], range(19)])
     ferry("convert", "in.csv", "-o", name)
     once = Path(name).read_bytes()
     header, row = csv.reader(io.StringIO(once.decode("utf-8-sig")), delimiter=delimiter)
     assert header == [*("'" + each for each in guarded), *plain, "'=A1"]
-    assert row == [str(i) for i in range(15)]
+    assert row == [str(i) for i in range(19)]
     assert once.startswith(b"\xef\xbb\xbf")
     ferry("convert", name, "-o", name)
     assert Path(name).read_bytes() == once

@@ -8,12 +8,34 @@
 #include <string.h>
 #include <strings.h>
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+static bool is_word_of_dates(const char *word, size_t size) {
+    static const char *const words[] = {"january",  "february", "march",  "april",     "may",
+                                        "june",     "july",     "august", "september", "october",
+                                        "november", "december", "am",     "pm",        NULL};
+
+    for (const char *const *each = words; *each; each++) {
+        if ((size >= 3 || size == strlen(*each)) && !strncasecmp(word, *each, size)) return true;
+    }
+    return false;
+}
+
+/* As Jan-24, MARCH1 and 5 pm are. */
+static bool is_worded_date(const char *name) {
+    for (size_t size; *(name += strcspn(name, LETTERS)); name += size) {
+        size = strspn(name, LETTERS);
+        if (!is_word_of_dates(name, size)) return false;
+    }
+    return true;
+}
+
 /* Whether a spreadsheet would take it for a formula, a number, a date or a truth value. */
 static bool needs_guard(const char *name) {
     if (*name && strchr("=+-@", *name)) return true;
     if (!strcasecmp(name, "true") || !strcasecmp(name, "false")) return true;
-    return strpbrk(name, "0123456789") && cell_classify(name) != CELL_WORDS &&
-           !strpbrk(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    if (*name == '\'' || !strpbrk(name, "0123456789")) return false;
+    return strpbrk(name, LETTERS) ? is_worded_date(name) : cell_classify(name) != CELL_WORDS;
 }
 
 /* Any character that some spreadsheet divides cells at is kept within quotes. */
