@@ -56,7 +56,7 @@ static void require_same(ferry_array a, ferry_array b) {
 
 void fuzz_round_trip(const loaded *in, file_format format) {
     const char *path = fuzz_file("", 0);
-    destination to = {{.name = path}, format, NULL};
+    destination to = {.file.name = path, .format = format};
     ferry_array packed;
     void *memory = NULL;
     loaded again;
