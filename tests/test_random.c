@@ -188,7 +188,7 @@ CASE(each_seed_has_a_stream) {
 /* Words near 0 make the tails, and words near 2^32 radii that a careless logarithm gets wrong. */
 CASE(normals_are_right_at_the_extreme_radii) {
     const int64_t blocks = by_effort(1 << 20, 1 << 22, 1 << 22, 1 << 24);
-    uint32_t *words = malloc((size_t)blocks * 16);
+    uint32_t *words = calloc((size_t)blocks, 16);
 
     philox_words(11, 0, 0, blocks, words);
     for (uint64_t i = 0; i < 4 * (uint64_t)blocks; i += 2) {
