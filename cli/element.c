@@ -7,11 +7,9 @@
 #include <string.h>
 
 typedef union part {
-    int8_t i8;
     int16_t i16;
     int32_t i32;
     int64_t i64;
-    uint8_t u8;
     uint16_t u16;
     uint32_t u32;
     uint64_t u64;
@@ -60,7 +58,7 @@ static uint16_t half_bits(double value) {
     return (uint16_t)(sign | (((exponent + 14) << 10) + (int)rint(ldexp(size, 10 - exponent))));
 }
 
-static long double load_part(const void *bytes, ferry_type type) {
+static inline long double load_part(const void *bytes, ferry_type type) {
     part value;
 
     switch (type) {
@@ -78,16 +76,21 @@ static long double load_part(const void *bytes, ferry_type type) {
     }
 }
 
-element_number element_load(const void *bytes, ferry_type type) {
-    element_number number = {load_part(bytes, part_of(type)), 0};
-
-    if (is_complex_type(type))
-        number.imaginary =
-            load_part((const char *)bytes + ferry_type_size(type) / 2, part_of(type));
-    return number;
+/* Of a complex type. */
+static size_t part_size(ferry_type type) {
+    return type == FERRY_C64 ? sizeof(float) : sizeof(double);
 }
 
-static bool store_integer(part *to, ferry_type type, long double value, bool clips) {
+static inline long double load_imaginary(const void *bytes, ferry_type type) {
+    if (!is_complex_type(type)) return 0;
+    return load_part((const char *)bytes + part_size(type), part_of(type));
+}
+
+element_number element_load(const void *bytes, ferry_type type) {
+    return (element_number){load_part(bytes, part_of(type)), load_imaginary(bytes, type)};
+}
+
+static bool store_integer(void *to, ferry_type type, long double value, bool clips) {
     bool is_signed = sum_type(type) == FERRY_I64;
     size_t size = ferry_type_size(type);
     long double most = UINT64_MAX >> (64 - 8 * size + is_signed);
@@ -95,39 +98,41 @@ static bool store_integer(part *to, ferry_type type, long double value, bool cli
     long double nearest = value >= most ? most : value > least ? rintl(value) : least;
     uint64_t bits = is_signed ? (uint64_t)(int64_t)nearest : (uint64_t)nearest;
 
-    if (size == 1) to->u8 = (uint8_t)bits;
-    else if (size == 2) to->u16 = (uint16_t)bits;
-    else if (size == 4) to->u32 = (uint32_t)bits;
-    else to->u64 = bits;
+    if (size == 1) *(uint8_t *)to = (uint8_t)bits;
+    else if (size == 2) *(uint16_t *)to = (uint16_t)bits;
+    else if (size == 4) *(uint32_t *)to = (uint32_t)bits;
+    else *(uint64_t *)to = bits;
     return clips ? !isnan(value) : nearest == value;
 }
 
-static bool store_real(part *to, ferry_type type, long double value, bool clips) {
-    long double most = type == FERRY_F16 ? 65504 : type == FERRY_F32 ? FLT_MAX : DBL_MAX;
+static inline bool store_real(void *to, ferry_type type, long double value, bool clips) {
+    double most = type == FERRY_F16 ? 65504 : type == FERRY_F32 ? FLT_MAX : DBL_MAX;
     bool is_beyond = fabsl(value) > most && isfinite(value);
 
     if (is_beyond && clips) value = copysignl(most, value);
-    if (type == FERRY_F64) to->f64 = (double)value;
-    else if (type == FERRY_F32) to->f32 = (float)value;
-    else to->u16 = half_bits((double)value);
+    if (type == FERRY_F64) *(double *)to = (double)value;
+    else if (type == FERRY_F32) *(float *)to = (float)value;
+    else *(uint16_t *)to = half_bits((double)value);
     return !is_beyond || isfinite(load_part(to, type));
 }
 
-static bool store_part(void *bytes, ferry_type type, long double value, bool clips) {
-    part stored = {0};
-    bool fits = is_integer_type(type) ? store_integer(&stored, type, value, clips)
-                                      : store_real(&stored, type, value, clips);
+static inline bool store(void *to, ferry_type type, long double real, long double imaginary,
+                         bool clips) {
+    if (is_integer_type(type)) return store_integer(to, type, real, clips) && imaginary == 0;
 
-    memcpy(bytes, &stored, ferry_type_size(type));
-    return fits;
+    bool fits = store_real(to, part_of(type), real, clips);
+    if (!is_complex_type(type)) return fits && imaginary == 0;
+    return store_real((char *)to + part_size(type), part_of(type), imaginary, clips) && fits;
 }
 
 bool element_store(void *bytes, ferry_type type, element_number number, bool clips) {
-    bool fits = store_part(bytes, part_of(type), number.real, clips);
+    return store(bytes, type, number.real, number.imaginary, clips);
+}
 
-    if (!is_complex_type(type)) return fits && number.imaginary == 0;
-    char *second = (char *)bytes + ferry_type_size(type) / 2;
-    return store_part(second, part_of(type), number.imaginary, clips) && fits;
+bool element_convert(void *to, ferry_type to_type, const void *from, ferry_type from_type,
+                     bool clips) {
+    return store(to, to_type, load_part(from, part_of(from_type)), load_imaginary(from, from_type),
+                 clips);
 }
 
 double element_value(ferry_array array) {

@@ -28,8 +28,12 @@ element_number element_load(const void *bytes, ferry_type type);
 
 /* Stores the nearest value, and returns whether the number fits: exactly in an integer type, and
  * without overflow in a real one. With `clips`, all fit but a NaN in an integer and a complex
- * number in a real. */
+ * number in a real. `bytes` must be aligned for the type. */
 bool element_store(void *bytes, ferry_type type, element_number number, bool clips);
+
+/* element_load() and then element_store(), at a fraction of their cost. */
+bool element_convert(void *to, ferry_type to_type, const void *from, ferry_type from_type,
+                     bool clips);
 
 /* An array's first element, which is an integer or a real. */
 double element_value(ferry_array array);

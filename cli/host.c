@@ -44,7 +44,7 @@ bool host_convert(ferry_array to, ferry_array from, bool clips, host_misfit *mis
 
     for (char *target = to.data; target < end; target += size) {
         if (to.type == from.type) memcpy(target, source, size);
-        else fits &= element_store(target, to.type, element_load(source, from.type), clips);
+        else fits &= element_convert(target, to.type, source, from.type, clips);
         if (!fits && misfit) {
             describe(misfit, from, source, index);
             break;
