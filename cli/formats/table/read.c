@@ -9,7 +9,6 @@
 #include "host.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,14 +26,14 @@ typedef struct reader {
 
     column_names header; /* with every cell of that row */
     bool *is_used;
-    size_t span; /* the columns up to the last that is used */
+    size_t span; /* of `is_used` */
     int64_t columns;
     int64_t rows;
 
     char mark;      /* NUL until something settles it */
     place witness;  /* the cell that did */
     place doubtful; /* the first that has a different value with each mark */
-    char its_mark;  /* the point or comma in that one */
+    char its_mark;  /* the point or comma in that one; NUL if such cells differ in it */
     bool has_complex;
     bool has_fraction;
     long double least, most; /* of the whole numbers */
