@@ -12,6 +12,7 @@
 #include <ferry/device.h>
 #include <ferry/digest.h>
 #include <ferry/fft.h>
+#include <ferry/filter.h>
 #include <ferry/histogram.h>
 #include <ferry/lock.h>
 #include <ferry/map.h>

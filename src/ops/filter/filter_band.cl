@@ -1,0 +1,94 @@
+/* A band of an image, its edges, and the rounding of results.
+ *
+ * The host defines CHANNELS; in_t, IN_SIZE and IN_IS_REAL; out_t and OUT_IS_REAL. Positions along a
+ * row count elements, unless they are called x, which counts pixels. */
+
+/* Sums are written with fma() in a fixed order, so that all kernels and devices agree. */
+#pragma OPENCL FP_CONTRACT OFF
+
+enum { EDGE_REPEAT, EDGE_MIRROR, EDGE_REFLECT, EDGE_WRAP, EDGE_CONSTANT };
+
+/* Of the input, in pixels. The output has `rows` rows, and starts at the input's row `first`. */
+typedef struct {
+    int width;
+    int height;
+    int first;
+    int rows;
+} band_sizes;
+
+typedef struct {
+    int edge;
+    float outside;
+} edge_rule;
+
+/* A kernel's first parameters. */
+#define BAND                                                                                       \
+    ARRAY(out), long out_pitch, ARRAY(in), long in_pitch, band_sizes sizes, edge_rule rule
+
+typedef struct {
+    global const char *first;
+    long pitch;
+    int width;
+    int height;
+    int edge;
+    float outside;
+} source;
+
+#define SOURCE                                                                                     \
+    {FIRST(char, in), in_pitch, sizes.width, sizes.height, rule.edge, rule.outside}
+
+#define ROW_OF(type, name, row) ((global type *)(FIRST(char, name) + (row)*name##_pitch))
+
+INLINE global const in_t *source_row(const source *image, int y) {
+    return (global const in_t *)(image->first + y * image->pitch);
+}
+
+/* The position on an axis that stands for `at`, or -1 if the constant does. */
+INLINE int fold(int at, int length, int edge) {
+    if ((uint)at < (uint)length) return at;
+    if (edge == EDGE_CONSTANT) return -1;
+    if (edge == EDGE_REPEAT) return at < 0 ? 0 : length - 1;
+
+    int period = edge == EDGE_WRAP ? length : 2 * length - (edge == EDGE_MIRROR ? 2 : 0);
+    if (!period) return 0;
+    int phase = at % period;
+    if (phase < 0) phase += period;
+    return phase < length ? phase : period - phase - (edge == EDGE_REFLECT);
+}
+
+/* The element of a row that stands for a channel of pixel x, or a negative number. */
+INLINE int fold_column(const source *image, int x, int channel) {
+    return fold(x, image->width, image->edge) * CHANNELS + channel;
+}
+
+/* `y` may be anywhere; `column` is from fold_column(). */
+INLINE float value_at(const source *image, int y, int column) {
+    int row = fold(y, image->height, image->edge);
+    return row < 0 || column < 0 ? image->outside : (float)source_row(image, row)[column];
+}
+
+/* Adding this to a small number rounds it to a whole one, which is left in the low bits. That is
+ * several times as fast as a GPU's conversion. */
+#define ROUNDER 12582912.0f
+
+INLINE int round_within(float value, float least, float most) {
+    return as_int(fmin(fmax(value, least), most) + ROUNDER) - as_int(ROUNDER);
+}
+
+INLINE uchar to_uchar(float value) {
+    return (uchar)round_within(value, 0, 255);
+}
+
+INLINE ushort to_ushort(float value) {
+    return (ushort)round_within(value, 0, 65535);
+}
+
+INLINE short to_short(float value) {
+    return isnan(value) ? 0 : (short)round_within(value, -32768, 32767);
+}
+
+INLINE float to_float(float value) {
+    return value;
+}
+
+#define TO(type, value) PASTE(to_, type)(value)

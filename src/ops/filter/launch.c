@@ -1,0 +1,82 @@
+#include "ops/filter/launch.h"
+
+#define MOST_SCRATCH (256 * FY_MIB)
+
+/* As in filter_band.cl. */
+typedef struct band_sizes {
+    int32_t width;
+    int32_t height;
+    int32_t first;
+    int32_t rows;
+} band_sizes;
+
+typedef struct edge_rule {
+    int32_t edge;
+    float outside;
+} edge_rule;
+
+void fy_band_job(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group,
+                 const fy_band *band) {
+    const fy_operand *in = &band->in;
+    const fy_operand *out = band->out;
+    band_sizes sizes = {(int32_t)fy_width(in), (int32_t)fy_height(in), (int32_t)band->first,
+                        (int32_t)fy_height(out)};
+    edge_rule rule = {(int32_t)band->edge, (float)band->constant};
+
+    fy_job_begin(job, op, files, group);
+    fy_job_define(job, "CHANNELS", fy_channels(in));
+    fy_job_type(job, "in", in->array.type);
+    fy_job_define(job, "IN_SIZE", fy_type_bytes(in->array.type));
+    fy_job_define(job, "IN_IS_REAL", fy_is_real(in->array.type));
+    fy_job_type(job, "out", out->array.type);
+    fy_job_define(job, "OUT_IS_REAL", fy_is_real(out->array.type));
+
+    fy_job_array(job, out);
+    fy_job_long(job, out->array.strides[0]);
+    fy_job_array(job, in);
+    fy_job_long(job, in->array.strides[0]);
+    fy_job_value(job, &sizes, sizeof sizes);
+    fy_job_value(job, &rule, sizeof rule);
+}
+
+ferry_status fy_band_launch(fy_job *job, const char *kernel, int64_t groups) {
+    ferry_status status = fy_job_run(job, kernel, groups);
+
+    fy_job_end(job);
+    return status;
+}
+
+static bool has_aligned_rows(const fy_operand *image, int64_t elements) {
+    int64_t bytes = elements * fy_type_bytes(image->array.type);
+    return fy_is_aligned(image, bytes) &&
+           (fy_height(image) == 1 || image->array.strides[0] % bytes == 0);
+}
+
+bool fy_band_is_aligned(const fy_op *op, const fy_band *band, int64_t elements) {
+    bool aligned = !op->device->quirks.fragile_vectors && has_aligned_rows(&band->in, elements);
+
+    for (int i = 0; i < band->results; i++)
+        aligned &= has_aligned_rows(&band->out[i], elements);
+    return aligned;
+}
+
+ferry_status fy_band_divide(fy_op *op, const fy_band *band, int64_t scratch_per_row,
+                            fy_band_work *work, const void *state) {
+    int64_t height = fy_height(band->out);
+    int mark = op->held_count;
+    int64_t room = 0;
+
+    ferry_status status = fy_pool_room(op->queue, &room);
+    int64_t rows = fy_max(1, fy_min(MOST_SCRATCH, room / 2) / scratch_per_row);
+    for (int64_t start = 0; start < height && !status; start += rows) {
+        fy_band part = *band;
+
+        part.first += start;
+        part.position += start;
+        for (int i = 0; i < band->results; i++)
+            part.out[i] = fy_rows_of(&band->out[i], start, fy_min(start + rows, height));
+        status = work(op, &part, state);
+        fy_op_rewind(op, mark);
+    }
+    return status;
+}

@@ -1,0 +1,27 @@
+/* What the launches of filters' kernels share. */
+#ifndef FY_OPS_FILTER_LAUNCH_H
+#define FY_OPS_FILTER_LAUNCH_H
+
+#include "ops/core/job.h"
+#include "ops/filter/filter.h"
+
+/* Every filter's program starts with this. */
+extern const fy_embedded fy_filter_band_cl;
+
+/* Begins a job, with the defines that filter_band.cl needs, and the arguments that BAND declares.
+ */
+void fy_band_job(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group,
+                 const fy_band *band);
+
+/* Queues the job's one kernel, and ends the job. */
+ferry_status fy_band_launch(fy_job *job, const char *kernel, int64_t groups);
+
+/* Whether every row of the band's images starts at a multiple of so many of their elements, and the
+ * device takes vectors there. */
+bool fy_band_is_aligned(const fy_op *op, const fy_band *band, int64_t elements);
+
+/* Calls the work for parts of a band, so that each needs a bounded amount of scratch memory. */
+ferry_status fy_band_divide(fy_op *op, const fy_band *band, int64_t scratch_per_row,
+                            fy_band_work *work, const void *state);
+
+#endif
