@@ -131,6 +131,7 @@ ferry_need(FERRY_RANDOM123_INCLUDE HEADER Random123/philox.h librandom123-dev)
 ferry_need(FERRY_OPENSSL_INCLUDE HEADER openssl/sha.h libssl-dev)
 ferry_need(FERRY_CRYPTO_LIBRARY LIBRARY libcrypto.a libssl-dev)
 target_include_directories(test_random SYSTEM PRIVATE ${FERRY_RANDOM123_INCLUDE})
+target_include_directories(test_noise SYSTEM PRIVATE ${FERRY_RANDOM123_INCLUDE})
 target_include_directories(test_digest SYSTEM PRIVATE ${FERRY_OPENSSL_INCLUDE})
 target_link_libraries(test_digest PRIVATE ${FERRY_CRYPTO_LIBRARY})
 
