@@ -21,9 +21,16 @@ typedef struct {
     float outside;
 } edge_rule;
 
+/* As fy_mask. */
+typedef struct {
+    int rows;
+    int columns;
+    int top;
+    int left;
+} mask_sizes;
+
 /* A kernel's first parameters. */
-#define BAND                                                                                       \
-    ARRAY(out), long out_pitch, ARRAY(in), long in_pitch, band_sizes sizes, edge_rule rule
+#define BAND ARRAY(out), long out_pitch, ARRAY(in), long in_pitch, band_sizes sizes, edge_rule rule
 
 typedef struct {
     global const char *first;
@@ -35,7 +42,7 @@ typedef struct {
 } source;
 
 #define SOURCE                                                                                     \
-    {FIRST(char, in), in_pitch, sizes.width, sizes.height, rule.edge, rule.outside}
+    { FIRST(char, in), in_pitch, sizes.width, sizes.height, rule.edge, rule.outside }
 
 #define ROW_OF(type, name, row) ((global type *)(FIRST(char, name) + (row)*name##_pitch))
 
@@ -61,9 +68,8 @@ INLINE int fold_column(const source *image, int x, int channel) {
     return fold(x, image->width, image->edge) * CHANNELS + channel;
 }
 
-/* `y` may be anywhere; `column` is from fold_column(). */
-INLINE float value_at(const source *image, int y, int column) {
-    int row = fold(y, image->height, image->edge);
+/* `row` is from fold(), and `column` from fold_column(). */
+INLINE float folded_value(const source *image, int row, int column) {
     return row < 0 || column < 0 ? image->outside : (float)source_row(image, row)[column];
 }
 

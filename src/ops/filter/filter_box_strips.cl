@@ -1,0 +1,173 @@
+/* Exact means of boxes in one pass, at a cost that does not depend on the box.
+ *
+ * A group walks along a strip of rows, and each work-item keeps the running sums of its PIXELS
+ * columns in registers. For each row they go to local memory. A box's sum less that of the box to
+ * its left is one column less another, so a scan of those differences gives all the boxes. The
+ * first `halo` work-items only feed the others. Every other strip is walked upwards, so that
+ * neighbours read the rows that they share at the same time.
+ *
+ * The host defines BY_FLOAT, for sums that f32 can divide exactly enough, and TIES, for an even
+ * area. */
+
+/* Each work-item's columns are followed by a gap, which keeps them in different banks. Before the
+ * first work-item's there are zeros. */
+#define STRIDE (PIXELS + 1)
+#define ZEROS ((GROUP / 2 + 1) * STRIDE)
+
+typedef union {
+#if VECTORS && COLUMN_WORDS == 4
+    uint4 all;
+#elif VECTORS && COLUMN_WORDS == 2
+    uint2 all;
+#else
+    struct {
+        uint words[COLUMN_WORDS];
+    } all;
+#endif
+    uint words[COLUMN_WORDS];
+} column;
+
+typedef struct {
+    uint area;
+    uint inverse; /* 2^32 over the area, rounded down, and less than 2^32 */
+    float share;
+} divisor;
+
+/* The result is in the low bits. */
+INLINE uint rounded_mean(uint sum, divisor by) {
+#if BY_FLOAT
+    float total = (float)sum;
+    if (!TIES) return as_uint(fma(total, by.share, ROUNDER));
+
+    /* One step of Newton's makes a tie exact. */
+    float mean = total * by.share;
+    return as_uint(fma(fma(-mean, (float)by.area, total), by.share, mean) + ROUNDER);
+#else
+    uint mean = mul_hi(sum, by.inverse);
+    uint rest = sum - mean * by.area;
+
+    if (rest >= by.area) {
+        mean++;
+        rest -= by.area;
+    }
+    return mean + (2 * rest + (TIES ? mean & 1 : 0) > by.area);
+#endif
+}
+
+INLINE void add_pixels(column *sums, const raw *entering, const raw *leaving) {
+    UNROLLED for (int i = 0; i < PIXELS * COLUMN_WORDS; i++) {
+        int pixel = i / COLUMN_WORDS;
+        int word = i % COLUMN_WORDS;
+        sums[pixel].words[word] +=
+            column_word(entering, pixel, word) - column_word(leaving, pixel, word);
+    }
+}
+
+/* The column that lies `distance` before this work-item's pixel. */
+INLINE column column_before(local const column *own, int pixel, uint distance) {
+    int within = (int)(distance % PIXELS);
+    column found;
+
+    found.all = own[pixel - within - (int)(distance / PIXELS) * STRIDE - (pixel < within)].all;
+    return found;
+}
+
+/* The boxes end `lag` columns before the work-item's pixels. */
+INLINE void take_means(local const column *own, local totals *room, int lag, int width, divisor by,
+                       uint *means) {
+    totals running[PIXELS];
+    totals sum = identity();
+    totals all;
+
+    UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) {
+        column entering = column_before(own, pixel, lag);
+        column leaving = column_before(own, pixel, lag + width);
+
+        UNROLLED for (int i = 0; i < TOTALS; i++) sum.words[i] +=
+            channel_of(entering.words, i, PAIRED && !NARROW) -
+            channel_of(leaving.words, i, PAIRED && !NARROW);
+        running[pixel] = sum;
+    }
+
+    totals before = group_scan(sum, room, &all);
+    UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) {
+        totals box = combine(before, running[pixel]);
+        UNROLLED for (int i = 0; i < CHANNELS; i++) means[pixel * CHANNELS + i] =
+            rounded_mean(channel_of(box.words, i, NARROW), by);
+    }
+}
+
+/* Pixels that no box needs are taken from the row's start, which costs least. */
+INLINE origin find_origin(const source *image, local int *columns, int x, int needed) {
+    origin from = {x >= 0 && x + PIXELS <= image->width, x * CHANNELS, columns,
+                   (uint)image->outside * (IN_SIZE == 1 ? 0x01010101 : 0x00010001)};
+
+    if (x >= needed && image->width >= PIXELS) {
+        from.direct = true;
+        from.first = 0;
+    }
+    if (ALIGNED && from.direct) return from;
+    _Pragma("unroll 1") for (int pixel = 0; pixel < PIXELS; pixel++) columns[pixel * GROUP] =
+        fold_column(image, x + pixel, 0);
+    return from;
+}
+
+KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long tiles_across) {
+    local column shared_sums[ZEROS + GROUP * STRIDE];
+    local int columns[PIXELS * GROUP];
+    local totals room[GROUP_ROOM];
+    local column *own = shared_sums + ZEROS + ITEM * STRIDE;
+    source image = SOURCE;
+    const raw nothing = {{0}};
+    const column zero = {0};
+    column sums[PIXELS];
+
+    int right = box.columns - 1 - box.left;
+    int items_before = (box.left + PIXELS - 1) / PIXELS;
+    int items_after = (right + PIXELS - 1) / PIXELS;
+    int halo = items_before + items_after;
+    int strip = (int)((uint)GROUP_ID / (uint)tiles_across);
+    int tile = (int)GROUP_ID - strip * (int)tiles_across;
+    int x = (tile * (GROUP - halo) + ITEM - halo) * PIXELS;
+    int stored = ITEM < halo ? 0 : (sizes.width - x) * CHANNELS;
+    origin from =
+        find_origin(&image, columns + ITEM, x + items_after * PIXELS, sizes.width + right);
+
+    int rows = min((int)strip_rows, sizes.rows - strip * (int)strip_rows);
+    int step = strip % 2 ? 1 : -1;
+    int row = strip * (int)strip_rows + (step < 0 ? rows - 1 : 0);
+    int rear = sizes.first + row + (step > 0 ? -box.top : box.rows - 1 - box.top);
+
+    for (int i = ITEM; i < ZEROS; i += GROUP)
+        shared_sums[i].all = zero.all;
+    UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) sums[pixel] = zero;
+
+    _Pragma("unroll 1") for (int taken = 0; taken < box.rows; taken += 2) {
+        raw first = load_pixels(&image, &from, rear + taken * step);
+        raw second = nothing;
+
+        if (taken + 1 < box.rows) second = load_pixels(&image, &from, rear + (taken + 1) * step);
+        add_pixels(sums, &first, &nothing);
+        add_pixels(sums, &second, &nothing);
+    }
+
+    /* The next row's pixels are on their way while this one is made. */
+    _Pragma("unroll 1") for (int left = rows; left > 0; left--) {
+        raw entering = nothing;
+        raw leaving = nothing;
+        uint means[ELEMENTS];
+
+        if (left > 1) {
+            entering = load_pixels(&image, &from, rear + box.rows * step);
+            leaving = load_pixels(&image, &from, rear);
+        }
+        UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) own[pixel].all = sums[pixel].all;
+        group_sync();
+        take_means(own, room, items_after * PIXELS - right, box.columns, by, means);
+        store_pixels(ROW_OF(in_t, out, row) + x * CHANNELS, means, stored);
+        add_pixels(sums, &entering, &leaving);
+        group_sync();
+        row += step;
+        rear += step;
+    }
+}

@@ -1,0 +1,74 @@
+/* Correlation with a mask that fits in registers. */
+
+#define MASK_ROWS (TOP + 1 + BOTTOM)
+#define MASK_COLUMNS (LEFT + 1 + RIGHT)
+
+/* One element anywhere, with the pixels under a weight of zero left out. */
+INLINE float sum_carefully(const source *image, global const float *weights, int y, int element) {
+    int columns[MASK_COLUMNS];
+    float sum = 0;
+
+    fold_window(image, element, columns);
+    _Pragma("unroll 1") for (int j = 0; j < MASK_ROWS; j++) {
+        int row = fold(y - TOP + j, image->height, image->edge);
+
+        UNROLLED for (int i = 0; i < MASK_COLUMNS; i++) {
+            float weight = weights[j * MASK_COLUMNS + i];
+            float value = folded_value(image, row, columns[i]);
+            sum = weight != 0 ? fma(weight, value, sum) : sum;
+        }
+    }
+    return sum;
+}
+
+INLINE void sum_strip(const source *image, global const float *weights, int y, int element,
+                      float *sums) {
+    float held[MASK_ROWS * MASK_COLUMNS];
+
+    UNROLLED for (int i = 0; i < MASK_ROWS * MASK_COLUMNS; i++) held[i] = weights[i];
+    UNROLLED for (int i = 0; i < 4 * STRIP_ROWS; i++) sums[i] = 0;
+    UNROLLED for (int row = 0; row < STRIP_ROWS + MASK_ROWS - 1; row++) {
+        float window[WINDOW];
+
+        load_window(source_row(image, y - TOP + row) + element, window);
+        UNROLLED for (int tap = 0; tap < MASK_ROWS * MASK_COLUMNS; tap++) {
+            int made = row - tap / MASK_COLUMNS;
+            if (made < 0 || made >= STRIP_ROWS) continue;
+            UNROLLED for (int i = 0; i < 4; i++) sums[4 * made + i] =
+                fma(held[tap], window[tap % MASK_COLUMNS * CHANNELS + i], sums[4 * made + i]);
+        }
+    }
+}
+
+KERNEL void apply_stencil(BAND, STENCIL, ARRAY(mask)) {
+    global const float *weights = FIRST(float, mask);
+    source image = SOURCE;
+    place at = {0, 0, 0};
+    int careful = 1;
+
+    if (GROUP_ID < frame_groups) {
+        if (!place_in_frame(sizes, interior, &at)) return;
+    } else {
+        float sums[4 * STRIP_ROWS];
+        float all = 0;
+
+        if (!place_in_interior(interior, (int)(GROUP_ID - frame_groups), (int)groups_across, &at))
+            return;
+        sum_strip(&image, weights, sizes.first + at.row, at.element, sums);
+        UNROLLED for (int row = 0; row < STRIP_ROWS; row++) {
+            if (row < at.taken) continue;
+            STORE_QUAD(out_t, ROW_OF(out_t, out, at.row + row) + at.element, sums + 4 * row);
+        }
+
+        /* A NaN may have come from a weight of zero, so such a strip is done again. */
+        UNROLLED for (int i = 0; i < 4 * STRIP_ROWS; i++) all += sums[i];
+        careful = IN_IS_REAL && isnan(all) ? 4 * STRIP_ROWS : 0;
+    }
+
+    _Pragma("unroll 1") for (int i = 4 * at.taken; i < careful; i++) {
+        int row = at.row + i / 4;
+        int element = at.element + i % 4;
+        ROW_OF(out_t, out, row)
+        [element] = TO(out_t, sum_carefully(&image, weights, sizes.first + row, element));
+    }
+}

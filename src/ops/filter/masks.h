@@ -1,0 +1,38 @@
+/* The kernels that apply weights to a band.
+ *
+ * Integer results are the same on every device, and a band's the same as the whole image's, because
+ * every kernel sums with fma() from +0, in one order:
+ *
+ *     a mask of up to 7 x 7   row by row
+ *     a larger one            column by column
+ *     a separable one         down each column, and then those sums across */
+#ifndef FY_OPS_FILTER_MASKS_H
+#define FY_OPS_FILTER_MASKS_H
+
+#include "ops/filter/filter.h"
+
+enum { FY_LONGEST_STENCIL = 7 };
+
+/* The band's weights are `rows` x `columns` in C order or, for a separable mask, those down and
+ * then those across. The weight [top][left] lies on the pixel that is being made. */
+typedef struct fy_mask {
+    int32_t rows;
+    int32_t columns;
+    int32_t top;
+    int32_t left;
+} fy_mask;
+
+static inline fy_mask fy_centred_mask(int64_t rows, int64_t columns) {
+    return (fy_mask){(int32_t)rows, (int32_t)columns, (int32_t)(rows / 2), (int32_t)(columns / 2)};
+}
+
+/* Each is a fy_band_work, whose state is a fy_mask. */
+ferry_status fy_apply_stencil(fy_op *op, const fy_band *band, const void *state);
+ferry_status fy_apply_mask(fy_op *op, const fy_band *band, const void *state);
+ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *state);
+
+/* This has no state. The band's results are the magnitude; dx and dy; or those and the magnitude.
+ */
+ferry_status fy_apply_sobel(fy_op *op, const fy_band *band, const void *state);
+
+#endif

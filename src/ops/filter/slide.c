@@ -1,0 +1,92 @@
+/* Launches the kernels that take masks of any size: whole ones, and separable ones. */
+#include "ops/filter/launch.h"
+#include "ops/filter/masks.h"
+#include "ops/filter/tuning.h"
+
+extern const fy_embedded fy_filter_slide_cl, fy_filter_large_mask_cl, fy_filter_separable_cl;
+
+/* RUN is as in filter_slide.cl. A tile is worth making while a share of it is not halo. */
+enum { RUN = 16, WIDEST_SPAN = 1024, USUAL_SHARE = 2, LEAST_SHARE = 8 };
+
+static ferry_status launch_mask(fy_op *op, const fy_band *band, const fy_mask *mask,
+                                bool skips_zeros) {
+    static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_slide_cl,
+                                               &fy_filter_large_mask_cl, NULL};
+    int64_t group = fy_filter_group(op->device);
+    int64_t length = fy_row_length(band->out);
+    fy_job job;
+
+    fy_band_job(&job, op, files, group, band);
+    fy_job_array(&job, &band->weights);
+    fy_job_value(&job, mask, sizeof *mask);
+    fy_job_long(&job, length);
+    fy_job_long(&job, skips_zeros);
+    return fy_band_launch(&job, "apply_mask",
+                          fy_divide_up(length, group) * fy_divide_up(fy_height(band->out), RUN));
+}
+
+ferry_status fy_apply_mask(fy_op *op, const fy_band *band, const void *state) {
+    return launch_mask(op, band, state, true);
+}
+
+/* The first pass also makes the columns beyond the edges, so the second meets none. */
+static ferry_status apply_in_two_passes(fy_op *op, const fy_band *band, const void *state) {
+    const fy_mask *mask = state;
+    fy_mask down = {mask->rows, 1, mask->top, mask->left};
+    fy_mask across = {1, mask->columns, 0, 0};
+    ferry_shape shape = ferry_array_shape(band->out->array);
+    fy_band first = *band;
+    fy_band second = *band;
+
+    shape.lengths[1] += mask->columns - 1;
+    ferry_status status = fy_op_scratch(op, FERRY_F32, shape, first.out);
+    if (status) return status;
+
+    second.in = *first.out;
+    second.first = 0;
+    second.weights = fy_rows_of(&band->weights, mask->rows, mask->rows + mask->columns);
+    status = launch_mask(op, &first, &down, false);
+    return status ? status : launch_mask(op, &second, &across, false);
+}
+
+static bool has_room_for(const fy_device *device, int64_t span) {
+    return RUN * (span + 2) * (int64_t)sizeof(float) <= fy_local_room(device);
+}
+
+/* The elements in a row of a tile; 0 if the halo leaves too little of any that fits. */
+static int64_t choose_span(const fy_device *device, int64_t channels, int64_t halo) {
+    int64_t span = fy_filter_tuning(device, FY_SEPARABLE_SPAN);
+
+    while (span > RUN && !has_room_for(device, span))
+        span /= 2;
+    while (span < WIDEST_SPAN && USUAL_SHARE * halo * channels > span &&
+           has_room_for(device, 2 * span))
+        span *= 2;
+    return span / channels - halo >= fy_max(RUN, span / channels / LEAST_SHARE) ? span : 0;
+}
+
+ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *state) {
+    static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_slide_cl,
+                                               &fy_filter_separable_cl, NULL};
+    const fy_mask *mask = state;
+    int64_t channels = fy_channels(&band->in);
+    int64_t width = fy_width(&band->in);
+    int64_t halo = mask->columns - 1;
+    int64_t span = choose_span(op->device, channels, halo);
+    fy_job job;
+
+    if (!span)
+        return fy_band_divide(op, band, (width + halo) * channels * (int64_t)sizeof(float),
+                              apply_in_two_passes, mask);
+
+    int64_t tile_width = (span / channels - halo) / RUN * RUN;
+    int64_t tiles_across = fy_divide_up(width, tile_width);
+    fy_band_job(&job, op, files, fy_filter_group(op->device), band);
+    fy_job_define(&job, "SPAN", span);
+    fy_job_array(&job, &band->weights);
+    fy_job_value(&job, mask, sizeof *mask);
+    fy_job_long(&job, tile_width);
+    fy_job_long(&job, tiles_across);
+    return fy_band_launch(&job, "apply_separable",
+                          tiles_across * fy_divide_up(fy_height(band->out), RUN));
+}

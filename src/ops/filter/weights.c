@@ -1,0 +1,121 @@
+#include "ops/filter/weights.h"
+
+#include "ops/core/job.h"
+#include "ops/core/reach.h"
+#include "program/argument.h"
+
+#include <ferry/copy.h>
+#include <ferry/map.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const fy_embedded fy_filter_weights_cl;
+
+/* The weights of one launch. Every device takes 1024 bytes of arguments. */
+enum { PARCEL = 232, MOST_PARCELS = 4, GROUP = 64 };
+
+ferry_status fy_weights_allocate(fy_op *op, fy_filter *filter, int64_t count) {
+    return fy_op_scratch(op, FERRY_F32, FERRY_SHAPE(count), &filter->weights);
+}
+
+ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, const float *values,
+                            int64_t count) {
+    static const fy_embedded *const files[] = {&fy_filter_weights_cl, NULL};
+    ferry_status status = FERRY_OK;
+    float parcel[PARCEL] = {0};
+    fy_job job;
+
+    fy_job_begin(&job, op, files, fy_is_host(op->device) ? 1 : fy_fit_group(op->device, GROUP));
+    fy_job_define(&job, "PARCEL", PARCEL);
+    for (int64_t done = 0; done < count && !status; done += PARCEL) {
+        int64_t length = fy_min(PARCEL, count - done);
+        fy_operand part = fy_rows_of(&filter->weights, start + done, start + done + length);
+
+        memcpy(parcel, values + done, (size_t)length * sizeof *values);
+        fy_job_array(&job, &part);
+        fy_job_long(&job, length);
+        fy_job_bytes(&job, parcel, sizeof parcel);
+        status = fy_job_run(&job, "set_weights", 1);
+    }
+    fy_job_end(&job);
+    return status;
+}
+
+static double half_value(uint64_t bits) {
+    int exponent = (int)(bits >> 10 & 31);
+    double fraction = (double)(bits & 1023);
+    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                 : ldexp(fraction, -24);
+    return bits >> 15 ? -size : size;
+}
+
+static ferry_arg number_at(const char *element, ferry_type type) {
+    union {
+        uint64_t u64;
+        uint32_t u32;
+        uint16_t u16;
+        uint8_t u8;
+        float f32;
+        double f64;
+    } got = {0};
+    int64_t size = fy_type_bytes(type);
+
+    memcpy(&got, element, (size_t)size);
+    uint64_t bits = size == 1 ? got.u8 : size == 2 ? got.u16 : size == 4 ? got.u32 : got.u64;
+    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    if (fy_type_family(type) == FY_UNSIGNED) return ferry_arg_uint(bits);
+    if (fy_type_family(type) == FY_SIGNED) return ferry_arg_int((int64_t)((bits ^ sign) - sign));
+    return ferry_arg_float(size == 2 ? half_value(bits) : size == 4 ? got.f32 : got.f64);
+}
+
+/* Converting here takes f64 to devices that lack it, and shows an overflow. */
+static ferry_status convert(const ferry_array *mask, int64_t count, float *values) {
+    int64_t columns = mask->shape[mask->ndim - 1];
+    ferry_status status = FERRY_OK;
+
+    for (int64_t i = 0; i < count && !status; i++) {
+        int64_t offset =
+            i / columns * mask->strides[0] + i % columns * mask->strides[mask->ndim - 1];
+        ferry_arg number = number_at((const char *)mask->data + offset, mask->type);
+        status = fy_within(fy_number_convert(&number, FERRY_F32, &values[i]), "a weight");
+    }
+    return status;
+}
+
+static ferry_status take_from_host(fy_op *op, const fy_filter *filter, int64_t start,
+                                   const ferry_array *mask, int64_t count) {
+    float *values = malloc((size_t)count * sizeof *values);
+    if (!values) return fy_no_host_memory();
+
+    ferry_status status = convert(mask, count, values);
+    if (!status)
+        status =
+            count <= (int64_t)MOST_PARCELS * PARCEL
+                ? fy_weights_set(op, filter, start, values, count)
+                : ferry_copy(op->queue, fy_rows_of(&filter->weights, start, start + count).array,
+                             FERRY_HOST(values, count));
+    free(values);
+    return status;
+}
+
+ferry_status fy_weights_take(fy_op *op, const fy_filter *filter, int64_t start,
+                             const fy_operand *mask, bool reversed) {
+    int64_t count = mask->extent.count;
+    fy_use_of use = {*mask, FY_READS};
+    fy_operand reached = *mask;
+
+    /* An image cannot be viewed backwards. */
+    ferry_status status = fy_is_image(mask) ? fy_op_bring(op, &use, 1, &reached) : FERRY_OK;
+    if (status) return status;
+
+    ferry_array view = reached.array;
+    for (int axis = 0; axis < view.ndim && reversed; axis++)
+        view = ferry_view_step(view, axis, -1);
+    if (view.place == FERRY_PLACE_HOST) return take_from_host(op, filter, start, &view, count);
+
+    ferry_array to = ferry_view_reshape(fy_rows_of(&filter->weights, start, start + count).array,
+                                        ferry_array_shape(view));
+    return ferry_map(op->queue, to, "weight", FERRY_INPUTS("weight", view), NULL);
+}

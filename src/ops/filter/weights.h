@@ -1,0 +1,18 @@
+/* Puts a filter's weights on the device, as f32. */
+#ifndef FY_OPS_FILTER_WEIGHTS_H
+#define FY_OPS_FILTER_WEIGHTS_H
+
+#include "ops/filter/filter.h"
+
+/* Gives the filter room for so many weights. */
+ferry_status fy_weights_allocate(fy_op *op, fy_filter *filter, int64_t count);
+
+/* Sets some of them, from `start` on, and only submits. */
+ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, const float *values,
+                            int64_t count);
+
+/* Sets some from an array of integers or reals in any place, in C order, or else in its reverse. */
+ferry_status fy_weights_take(fy_op *op, const fy_filter *filter, int64_t start,
+                             const fy_operand *mask, bool reversed);
+
+#endif
