@@ -29,7 +29,8 @@ static ferry_status blur_with_weights(fy_op *op, fy_filter *filter, const fy_mas
         weights[i] = 1 / (float)(i < box->rows ? box->rows : box->columns);
     ferry_status status = fy_weights_allocate(op, filter, count);
     if (!status) status = fy_weights_set(op, filter, 0, weights, count);
-    return status ? status : fy_filter_run(op, filter, box->top, fy_apply_separable, box);
+    if (!status) status = fy_filter_run(op, filter, box->top, fy_apply_separable, box);
+    return fy_weights_end(filter, status);
 }
 
 static ferry_status blur(fy_op *op, ferry_array out, ferry_array in, int64_t width, int64_t height,

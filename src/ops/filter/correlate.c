@@ -44,14 +44,15 @@ static ferry_status apply_whole(fy_op *op, ferry_array out, ferry_array in, ferr
     ferry_status status = fy_filter_open(op, in, options, &filter);
     if (!status) status = fy_filter_add_result(op, &filter, "out", out, FY_ANY_RESULT);
     if (!status) status = open_mask(op, &filter, "mask", given, 2, &weights);
-    if (!status) status = fy_weights_allocate(op, &filter, weights.extent.count);
-    if (!status) status = fy_weights_take(op, &filter, 0, &weights, reversed);
     if (status) return status;
 
     fy_mask mask = place_mask(given.shape[0], given.shape[1], reversed);
     bool is_small = fy_max(mask.rows, mask.columns) <= FY_LONGEST_STENCIL;
-    return fy_filter_run(op, &filter, mask.rows / 2, is_small ? fy_apply_stencil : fy_apply_mask,
-                         &mask);
+    fy_band_work *work = is_small ? fy_apply_stencil : fy_apply_mask;
+    status = fy_weights_allocate(op, &filter, weights.extent.count);
+    if (!status) status = fy_weights_take(op, &filter, 0, &weights, reversed);
+    if (!status) status = fy_filter_run(op, &filter, mask.rows / 2, work, &mask);
+    return fy_weights_end(&filter, status);
 }
 
 static ferry_status apply_separable(fy_op *op, ferry_array out, ferry_array in,
@@ -70,7 +71,8 @@ static ferry_status apply_separable(fy_op *op, ferry_array out, ferry_array in,
     status = fy_weights_allocate(op, &filter, mask.rows + mask.columns);
     if (!status) status = fy_weights_take(op, &filter, 0, &down, reversed);
     if (!status) status = fy_weights_take(op, &filter, mask.rows, &across, reversed);
-    return status ? status : fy_filter_run(op, &filter, mask.rows / 2, fy_apply_separable, &mask);
+    if (!status) status = fy_filter_run(op, &filter, mask.rows / 2, fy_apply_separable, &mask);
+    return fy_weights_end(&filter, status);
 }
 
 ferry_status ferry_correlate(ferry_queue *queue, ferry_array out, ferry_array in, ferry_array mask,

@@ -51,7 +51,8 @@ static ferry_status blur(fy_op *op, ferry_array out, ferry_array in, double sigm
     status = fy_weights_allocate(op, &filter, count);
     if (!status) status = fy_weights_set(op, &filter, 0, weights, count);
     free(weights);
-    return status ? status : fy_filter_run(op, &filter, mask.top, fy_apply_separable, &mask);
+    if (!status) status = fy_filter_run(op, &filter, mask.top, fy_apply_separable, &mask);
+    return fy_weights_end(&filter, status);
 }
 
 ferry_status ferry_gaussian_blur(ferry_queue *queue, ferry_array out, ferry_array in,

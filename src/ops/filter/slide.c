@@ -29,21 +29,24 @@ ferry_status fy_apply_mask(fy_op *op, const fy_band *band, const void *state) {
     return launch_mask(op, band, state, true);
 }
 
-/* The first pass also makes the columns beyond the edges, so the second meets none. */
+/* Beyond a constant edge all columns have one sum. The first pass makes such a column on each side,
+ * and the second repeats them. */
 static ferry_status apply_in_two_passes(fy_op *op, const fy_band *band, const void *state) {
     const fy_mask *mask = state;
-    fy_mask down = {mask->rows, 1, mask->top, mask->left};
-    fy_mask across = {1, mask->columns, 0, 0};
+    int32_t margin = band->edge == FERRY_EDGE_CONSTANT;
+    fy_mask down = {mask->rows, 1, mask->top, margin};
+    fy_mask across = {1, mask->columns, 0, mask->left - margin};
     ferry_shape shape = ferry_array_shape(band->out->array);
     fy_band first = *band;
     fy_band second = *band;
 
-    shape.lengths[1] += mask->columns - 1;
+    shape.lengths[1] += 2 * (int64_t)margin;
     ferry_status status = fy_op_scratch(op, FERRY_F32, shape, first.out);
     if (status) return status;
 
     second.in = *first.out;
     second.first = 0;
+    if (margin) second.edge = FERRY_EDGE_REPEAT;
     second.weights = fy_rows_of(&band->weights, mask->rows, mask->rows + mask->columns);
     status = launch_mask(op, &first, &down, false);
     return status ? status : launch_mask(op, &second, &across, false);
@@ -76,7 +79,7 @@ ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *stat
     fy_job job;
 
     if (!span)
-        return fy_band_divide(op, band, (width + halo) * channels * (int64_t)sizeof(float),
+        return fy_band_divide(op, band, (width + 2) * channels * (int64_t)sizeof(float),
                               apply_in_two_passes, mask);
 
     int64_t tile_width = (span / channels - halo) / RUN * RUN;

@@ -16,7 +16,18 @@ extern const fy_embedded fy_filter_weights_cl;
 enum { PARCEL = 232, MOST_PARCELS = 4, GROUP = 64 };
 
 ferry_status fy_weights_allocate(fy_op *op, fy_filter *filter, int64_t count) {
-    return fy_op_scratch(op, FERRY_F32, FERRY_SHAPE(count), &filter->weights);
+    ferry_array array;
+
+    ferry_status status = ferry_alloc(op->queue, FERRY_F32, FERRY_SHAPE(count), NULL, &array);
+    if (!status) status = fy_op_input(op, "weights", array, &filter->weights);
+    if (status) ferry_free(&array);
+    filter->weights.array = array;
+    return status;
+}
+
+ferry_status fy_weights_end(fy_filter *filter, ferry_status status) {
+    ferry_free(&filter->weights.array);
+    return status;
 }
 
 ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, const float *values,
@@ -103,14 +114,8 @@ static ferry_status take_from_host(fy_op *op, const fy_filter *filter, int64_t s
 ferry_status fy_weights_take(fy_op *op, const fy_filter *filter, int64_t start,
                              const fy_operand *mask, bool reversed) {
     int64_t count = mask->extent.count;
-    fy_use_of use = {*mask, FY_READS};
-    fy_operand reached = *mask;
+    ferry_array view = mask->array;
 
-    /* An image cannot be viewed backwards. */
-    ferry_status status = fy_is_image(mask) ? fy_op_bring(op, &use, 1, &reached) : FERRY_OK;
-    if (status) return status;
-
-    ferry_array view = reached.array;
     for (int axis = 0; axis < view.ndim && reversed; axis++)
         view = ferry_view_step(view, axis, -1);
     if (view.place == FERRY_PLACE_HOST) return take_from_host(op, filter, start, &view, count);

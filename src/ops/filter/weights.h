@@ -4,8 +4,10 @@
 
 #include "ops/filter/filter.h"
 
-/* Gives the filter room for so many weights. */
+/* Gives the filter room for so many weights. Maps and streams take no scratch, so this is a real
+ * array, which fy_weights_end() must free, even after a failure. That returns `status`. */
 ferry_status fy_weights_allocate(fy_op *op, fy_filter *filter, int64_t count);
+ferry_status fy_weights_end(fy_filter *filter, ferry_status status);
 
 /* Sets some of them, from `start` on, and only submits. */
 ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, const float *values,
