@@ -1,0 +1,150 @@
+/* ferry_correlate and ferry_convolve, against their definitions and their order of sums. */
+#include "harness.h"
+
+#include "filters.h"
+
+static const pixel_format rgba = {FERRY_U8, 4, FERRY_U8};
+static const pixel_format reals = {FERRY_F32, 3, FERRY_F32};
+
+CASE(every_format_is_right_with_a_small_mask) {
+    for (int turn = 0; turn < by_effort(5, 3, 8, FORMATS); turn++)
+        check_filter_at_sizes(filter_of(CORRELATE, format_at(turn), 5, 5),
+                              turn < INPUT_FORMATS ? by_effort(3, 25, 25, 50) : 5);
+}
+
+CASE(every_format_is_right_with_a_large_mask) {
+    for (int turn = 0; turn < by_effort(4, 2, 5, INPUT_FORMATS + 4); turn++)
+        check_filter_at_sizes(filter_of(CONVOLVE, format_at(turn), 10, 9),
+                              by_effort(2, 15, 25, 25));
+}
+
+CASE(small_masks_may_have_any_sides) {
+    for (int turn = 0; turn < 49; turn++) {
+        filter_kind kind = turn % 2 ? CORRELATE : CONVOLVE;
+        pixel_format format = format_at(effort == FULL ? turn : 1);
+
+        if (sampled(turn + 20, 11))
+            check_filter_at_sizes(filter_of(kind, format, 1 + turn % 7, 1 + turn / 7),
+                                  by_effort(2, 5, 5, 5));
+    }
+}
+
+CASE(large_masks_may_have_any_sides) {
+    const int64_t sides[][2] = {{8, 1},   {1, 8},    {7, 8},   {8, 7},   {15, 16},
+                                {17, 17}, {33, 31},  {2, 65},  {64, 3},  {1, 300},
+                                {300, 1}, {1100, 2}, {3, 700}, {65, 66}, {130, 129}};
+
+    for (int turn = 0; turn < by_effort(4, 14, LENGTH(sides), LENGTH(sides)); turn++) {
+        filter_kind kind = turn % 2 ? CORRELATE : CONVOLVE;
+
+        check_filter_at_sizes(filter_of(kind, format_at(turn % 2), sides[turn][0], sides[turn][1]),
+                              by_effort(2, 5, 5, 10));
+    }
+}
+
+CASE(a_mask_may_be_far_larger_than_the_image) {
+    const int64_t sides[][2] = {
+        {21, 18}, {FERRY_MAX_MASK_SIDE, 1}, {2, FERRY_MAX_MASK_SIDE}, {4096, 4096}};
+
+    for (int turn = 0; turn < by_effort(EDGES, 3 * EDGES, 3 * EDGES, 3 * EDGES + 1); turn++) {
+        filter_case filter = filter_of(turn % 2 ? CORRELATE : CONVOLVE, reals,
+                                       sides[turn / EDGES][0], sides[turn / EDGES][1]);
+
+        filter.height = turn < 3 * EDGES ? 3 : 1;
+        filter.width = turn < 3 * EDGES ? 4 : 2;
+        filter.options.edge = (uint32_t)turn % EDGES;
+        check_filter(filter);
+    }
+}
+
+CASE(integers_tie_to_even_and_saturate) {
+    for (int turn = 0; turn < 4 * by_effort(4, 2, 4, 8); turn++) {
+        filter_case filter = filter_of(CORRELATE, format_at(turn / 4), turn % 2 ? 10 : 5, 5);
+
+        filter.weights = HALF_WEIGHTS;
+        filter.pixels = turn / 2 % 2 ? FAINT_PIXELS : STARK_PIXELS;
+        check_filter(filter);
+    }
+}
+
+CASE(a_zero_weight_ignores_its_pixel_and_nan_gives_the_integer_zero) {
+    const int formats[] = {1, 7, 4, 10};
+
+    for (int turn = 0; turn < 10 * by_effort(2, 1, 2, 4); turn++) {
+        filter_case filter =
+            filter_of(CORRELATE, format_at(formats[turn / 10]), turn % 2 ? 10 : 5, 5);
+
+        filter.weights = turn % 3 == 2 ? REAL_WEIGHTS : SPARSE_WEIGHTS;
+        filter.pixels = SPECIAL_PIXELS;
+        filter.options.edge = (uint32_t)turn % EDGES;
+        if (filter.options.edge == FERRY_EDGE_CONSTANT) filter.options.constant = INFINITY;
+        if (!simulated || turn % 10 < 2) check_filter(filter);
+    }
+}
+
+CASE(weights_may_be_infinite_or_all_zero) {
+    const float weights[] = {0, INFINITY, NAN};
+
+    for (int turn = 0; turn < 6; turn++) {
+        filter_case filter = filter_of(CORRELATE, turn % 2 ? reals : rgba, turn < 3 ? 5 : 8, 5);
+
+        filter.pixels = turn % 2 ? SPECIAL_PIXELS : FAINT_PIXELS;
+        filter_trial trial = begin_filter(filter);
+        memset(trial.mask->model, 0, (size_t)trial.mask->count * sizeof(float));
+        set_value(FERRY_F32, trial.mask->model, 7, weights[turn % 3]);
+        upload(trial.mask);
+        OK(run_filter(&trial));
+        end_filter(&trial);
+    }
+}
+
+CASE(rows_need_not_be_aligned) {
+    for (int turn = 0; turn < by_effort(2, 1, 3, INPUT_FORMATS); turn++) {
+        filter_case filter = filter_of(CORRELATE, format_at(turn), turn % 5 == 1 ? 10 : 5, 5);
+
+        filter.in.layout = turn % 3 == 1 ? PITCHED : CROPPED;
+        filter.out.layout = turn % 3 == 2 ? PITCHED : CROPPED;
+        check_filter_at_sizes(filter, by_effort(2, 12, 12, 25));
+    }
+}
+
+CASE(masks_may_have_any_type_and_lie_anywhere) {
+    const ferry_type few[] = {FERRY_F32, FERRY_I16};
+
+    for (int turn = 0; turn < by_effort(9, SITES, SITES, 2 * SITES); turn++) {
+        filter_case filter = filter_of(turn / 2 % 2 ? CORRELATE : CONVOLVE, reals, 5, 5);
+        bool needs_no_kernel = input_site(turn).place == ON_HOST;
+
+        filter.height = filter.width = 6;
+        filter.mask = input_site(turn);
+        filter.mask_type =
+            effort == FULL || needs_no_kernel ? number_types[turn % NUMBER_TYPES] : few[turn % 2];
+        if (device_has(filter.mask_type)) check_filter(filter);
+    }
+}
+
+CASE(a_mask_of_f64_on_the_host_needs_none_on_the_device) {
+    WITHOUT_F64();
+    filter_case filter = filter_of(CORRELATE, reals, 5, 5);
+
+    filter.mask_type = FERRY_F64;
+    check_filter(filter);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        TEST(every_format_is_right_with_a_small_mask),
+        TEST(every_format_is_right_with_a_large_mask),
+        TEST(small_masks_may_have_any_sides),
+        TEST(large_masks_may_have_any_sides),
+        TEST(a_mask_may_be_far_larger_than_the_image),
+        TEST(integers_tie_to_even_and_saturate),
+        TEST(a_zero_weight_ignores_its_pixel_and_nan_gives_the_integer_zero),
+        TEST(weights_may_be_infinite_or_all_zero),
+        TEST(rows_need_not_be_aligned),
+        TEST(masks_may_have_any_type_and_lie_anywhere),
+        TEST(a_mask_of_f64_on_the_host_needs_none_on_the_device),
+    };
+    start_op_tests(argc, argv);
+    return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));
+}
