@@ -26,6 +26,7 @@ OPS = {
     "fft": "fft_1k_c64 fft_1m_c64 fft_2d_c64 fft_1009_c64 fft_1k_c128 fft_real_1k_f32",
     "haar": "haar_f32 haar_inverse_f32 haar_rows_f32",
     "wht": "wht_4k_f32 wht_16m_f32",
+    "video": "video_u8 video_10_bit",
 }
 
 

@@ -32,5 +32,6 @@
 #include <ferry/transpose.h>
 #include <ferry/type.h>
 #include <ferry/version.h>
+#include <ferry/video.h>
 
 #endif

@@ -42,6 +42,7 @@ static uint32_t word_of_signed_f64(uint64_t at) {
 
 static uint32_t word_at(content kind, uint64_t at) {
     switch (kind) {
+    case CONTENT_TEN_BITS: return (uint32_t)scramble(at) & 0x03FF03FF;
     case CONTENT_UNIFORM: return uniform(scramble(at));
     case CONTENT_OTHER_UNIFORM: return uniform(scramble(at) >> 32);
     case CONTENT_ODD: return bits_of((float)((int)(scramble(at) % 32) * 2 - 31));

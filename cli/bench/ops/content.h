@@ -8,6 +8,7 @@
 typedef enum content {
     CONTENT_NONE,
     CONTENT_BITS,
+    CONTENT_TEN_BITS,      /* u16 below 1024 */
     CONTENT_UNIFORM,       /* f32 multiples of 2^-24, from 0 up to 1 */
     CONTENT_OTHER_UNIFORM, /* the same, independent of those */
     CONTENT_ODD,           /* the odd f32 from -31 to 31, whose sums are exact in any order */
