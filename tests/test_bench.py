@@ -27,6 +27,8 @@ OPS = {
     "haar": "haar_f32 haar_inverse_f32 haar_rows_f32",
     "wht": "wht_4k_f32 wht_16m_f32",
     "video": "video_u8 video_10_bit",
+    "filter": "box_9_rgba8 box_51_rgba8 box_255_rgba8 box_51_f32 gaussian_2_rgba8 gaussian_2_f32 "
+    "convolve_3_rgba8 convolve_5_f32 convolve_15_f32 sobel_u8 sobel_f32 noise_rgba8",
 }
 
 

@@ -1,7 +1,8 @@
 /* Random numbers, against plain versions of the generators. `variant` is the distribution. */
+#include "bench/ops/philox.h"
 #include "bench/ops/workload.h"
 
-enum { SEED = 20111112, BLOCK_WORDS = 4, STATE_WORDS = 624, AHEAD = 397 };
+enum { STATE_WORDS = 624, AHEAD = 397 };
 
 /* A radius of under 7, times a sine that is good to about 2^-20. */
 #define NORMAL_TOLERANCE 2e-5
@@ -14,25 +15,8 @@ static layout plan_philox(const workload *work, int64_t size) {
 }
 
 static ferry_status run_philox(const call *job) {
-    return ferry_random(job->queue, job->out[0], (ferry_distribution)job->work->variant, SEED,
-                        NULL);
-}
-
-typedef struct block {
-    uint32_t words[BLOCK_WORDS];
-} block;
-
-static inline block philox(int64_t position) {
-    uint32_t a = (uint32_t)position, b = 0, c = 0, d = 0;
-
-    for (uint32_t round = 0; round < 10; round++) {
-        uint64_t first = a * UINT64_C(0xD2511F53), second = c * UINT64_C(0xCD9E8D57);
-        a = (uint32_t)(second >> 32) ^ b ^ (SEED + round * 0x9E3779B9u);
-        b = (uint32_t)second;
-        c = (uint32_t)(first >> 32) ^ d ^ round * 0xBB67AE85u;
-        d = (uint32_t)first;
-    }
-    return (block){{a, b, c, d}};
+    return ferry_random(job->queue, job->out[0], (ferry_distribution)job->work->variant,
+                        PHILOX_SEED, NULL);
 }
 
 static uint64_t philox_mistakes(const void *state, part blocks) {
@@ -43,7 +27,7 @@ static uint64_t philox_mistakes(const void *state, part blocks) {
     uint64_t mistakes = 0;
 
     for (int64_t at = blocks.start; at < blocks.stop; at++) {
-        block wanted = philox(at);
+        block wanted = philox(at, 0);
         for (int64_t i = at * BLOCK_WORDS; i < fy_min((at + 1) * BLOCK_WORDS, job->elements); i++) {
             uint32_t word = wanted.words[i - at * BLOCK_WORDS];
             mistakes += uniform ? reals[i] != (float)(word >> 8) / UNIFORM_STEPS : words[i] != word;
@@ -63,17 +47,14 @@ static uint64_t normal_mistakes(const void *state, part blocks) {
     uint64_t mistakes = 0;
 
     for (int64_t at = blocks.start; at < blocks.stop; at++) {
-        block source = philox(at);
+        block source = philox(at, 0);
         for (int64_t i = at * BLOCK_WORDS; i < fy_min((at + 1) * BLOCK_WORDS, job->elements);
              i += 2) {
-            const uint32_t *pair = &source.words[i - at * BLOCK_WORDS];
-            double radius = sqrt(-2 * log((pair[0] + 0.5) * 0x1p-32));
-            float angle = (float)(2 * M_PI * pair[1] * 0x1p-32);
-            float cosine = cosf(angle), sine = sinf(angle);
+            double pair[2];
 
-            mistakes += !(fabs(out[i] - radius * cosine) < NORMAL_TOLERANCE);
-            if (i + 1 < job->elements)
-                mistakes += !(fabs(out[i + 1] - radius * sine) < NORMAL_TOLERANCE);
+            normal_pair(&source.words[i - at * BLOCK_WORDS], pair);
+            mistakes += !(fabs(out[i] - pair[0]) < NORMAL_TOLERANCE);
+            if (i + 1 < job->elements) mistakes += !(fabs(out[i + 1] - pair[1]) < NORMAL_TOLERANCE);
         }
     }
     return mistakes;

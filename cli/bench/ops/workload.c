@@ -6,10 +6,9 @@
 enum { INPUTS_OF_ROOM = 12 };
 
 const suite *const suites[] = {
-    &map_suite,       &reduce_suite, &scan_suite,   &sort_suite, &histogram_suite,
-    &transpose_suite, &random_suite, &digest_suite, &gemm_suite, &gemv_suite,
-    &trsm_suite,      &cov_suite,    &fft_suite,    &haar_suite, &wht_suite,
-    &video_suite,     NULL};
+    &map_suite,    &reduce_suite, &scan_suite, &sort_suite,  &histogram_suite, &transpose_suite,
+    &random_suite, &digest_suite, &gemm_suite, &gemv_suite,  &trsm_suite,      &cov_suite,
+    &fft_suite,    &haar_suite,   &wht_suite,  &video_suite, &filter_suite,    NULL};
 
 cli_result workload_parse_size(const char *subject, const char *text, int64_t *size) {
     if (fy_parse_size(text, size) && *size >= SMALLEST_SIZE && *size <= LARGEST_SIZE) return CLI_OK;

@@ -64,7 +64,7 @@ typedef struct suite {
 
 extern const suite map_suite, reduce_suite, scan_suite, sort_suite, histogram_suite,
     transpose_suite, random_suite, digest_suite, gemm_suite, gemv_suite, trsm_suite, cov_suite,
-    fft_suite, haar_suite, wht_suite, video_suite;
+    fft_suite, haar_suite, wht_suite, video_suite, filter_suite;
 
 /* Ends with NULL. */
 extern const suite *const suites[];
