@@ -22,6 +22,15 @@ INLINE uint warp_read_below(uint word, int distance) {
     return result;
 }
 
+/* The sum of the words of the lanes up to and including this one. */
+INLINE uint warp_sum_up(uint word) {
+    UNROLLED for (int distance = 1; distance < WARP; distance *= 2) __asm__ volatile(
+        "{ .reg .pred found; .reg .u32 below;"
+        "shfl.sync.up.b32 below|found, %0, %1, 0, -1;"
+        "@found add.u32 %0, %0, below; }" : "+r"(word) : "r"(distance));
+    return word;
+}
+
 /* Orders local memory among the warp's lanes. */
 INLINE void warp_sync(void) {
     __asm__ volatile("bar.warp.sync -1;" ::: "memory");
@@ -36,6 +45,10 @@ INLINE uint warp_read(uint word, int lane) {
 }
 
 INLINE uint warp_read_below(uint word, int distance) {
+    return word;
+}
+
+INLINE uint warp_sum_up(uint word) {
     return word;
 }
 

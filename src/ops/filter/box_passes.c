@@ -1,8 +1,8 @@
 /* Boxes of any size: sums down the columns, a transpose, the same again, and a transpose back. */
 #include "ops/filter/box.h"
 #include "ops/filter/launch.h"
+#include "ops/filter/passes.h"
 #include "ops/filter/tuning.h"
-#include "ops/transpose/route.h"
 
 extern const fy_embedded fy_filter_box_passes_cl;
 
@@ -34,30 +34,20 @@ static ferry_status sum_columns(fy_op *op, const fy_band *band, fy_mask line, in
                               fy_divide_up(lead + fy_height(band->out), strip_rows));
 }
 
-static fy_operand transposed(const fy_operand *image) {
-    ferry_shape order = image->array.ndim > 2 ? FERRY_SHAPE(1, 0, 2) : FERRY_SHAPE(1, 0);
-    return fy_operand_view(image, ferry_view_permute(image->array, order));
-}
-
 static ferry_status blur_part(fy_op *op, const fy_band *band, const void *state) {
     const fy_mask *box = state;
-    ferry_type type = band->in.array.type;
-    ferry_type sum_type = fy_is_real(type) ? FERRY_F32 : FERRY_U32;
-    fy_operand out = transposed(band->out);
+    ferry_type sum_type = fy_is_real(band->in.array.type) ? FERRY_F32 : FERRY_U32;
     fy_band down = *band;
     fy_band across = {.results = 1, .edge = band->edge, .constant = band->constant};
 
     ferry_status status =
         fy_op_scratch(op, sum_type, ferry_array_shape(band->out->array), down.out);
-    if (!status) status = fy_op_scratch(op, sum_type, ferry_array_shape(out.array), &across.in);
-    if (!status) status = fy_op_scratch(op, type, ferry_array_shape(out.array), across.out);
-    if (status) return status;
-
-    fy_operand sums = transposed(down.out);
-    status = sum_columns(op, &down, fy_centred_mask(box->rows, 1), 0);
-    if (!status) status = fy_reorder(op, &across.in, &sums);
+    if (!status) status = fy_scratch_transposed(op, down.out, &across.in);
+    if (!status) status = fy_scratch_transposed(op, band->out, across.out);
+    if (!status) status = sum_columns(op, &down, fy_centred_mask(box->rows, 1), 0);
+    if (!status) status = fy_transpose_image(op, &across.in, down.out);
     if (!status) status = sum_columns(op, &across, fy_centred_mask(box->columns, 1), box->rows);
-    return status ? status : fy_reorder(op, &out, across.out);
+    return status ? status : fy_transpose_image(op, band->out, across.out);
 }
 
 ferry_status fy_box_in_passes(fy_op *op, const fy_band *band, const fy_mask *box) {

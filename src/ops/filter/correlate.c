@@ -46,12 +46,19 @@ static ferry_status apply_whole(fy_op *op, ferry_array out, ferry_array in, ferr
     if (!status) status = open_mask(op, &filter, "mask", given, 2, &weights);
     if (status) return status;
 
-    fy_mask mask = place_mask(given.shape[0], given.shape[1], reversed);
-    bool is_small = fy_max(mask.rows, mask.columns) <= FY_LONGEST_STENCIL;
+    fy_stencil stencil = {.mask = place_mask(given.shape[0], given.shape[1], reversed)};
+    bool is_small = fy_max(given.shape[0], given.shape[1]) <= FY_LONGEST_STENCIL;
+
+    /* A CPU's kernels take every mask from memory. */
+    if (is_small && !weights.block && !fy_is_host(op->device) &&
+        !filter.options.other_queue_count) {
+        status = fy_weights_read(&weights, reversed, stencil.weights);
+    } else {
+        status = fy_weights_allocate(op, &filter, weights.extent.count);
+        if (!status) status = fy_weights_take(op, &filter, 0, &weights, reversed);
+    }
     fy_band_work *work = is_small ? fy_apply_stencil : fy_apply_mask;
-    status = fy_weights_allocate(op, &filter, weights.extent.count);
-    if (!status) status = fy_weights_take(op, &filter, 0, &weights, reversed);
-    if (!status) status = fy_filter_run(op, &filter, mask.rows / 2, work, &mask);
+    if (!status) status = fy_filter_run(op, &filter, given.shape[0] / 2, work, &stencil);
     return fy_weights_end(&filter, status);
 }
 

@@ -73,6 +73,26 @@ INLINE float folded_value(const source *image, int row, int column) {
     return row < 0 || column < 0 ? image->outside : (float)source_row(image, row)[column];
 }
 
+/* The bits of 2^23. With a smaller whole number in the low ones, they are that much more. */
+#define FLOAT_BASE 0x4b000000
+
+INLINE float above_base(uint bits) {
+    return as_float(bits) - as_float(FLOAT_BASE);
+}
+
+/* Part i of a word, whose parts have 1 or 2 bytes. A GPU's own conversion is four times as slow. */
+INLINE float part_as_float(uint word, int i, int size) {
+#if PTX
+    uint bits;
+    uint picks = size == 1 ? 0x7440 + i : 0x7410 + 0x22 * i;
+
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(bits) : "r"(word), "r"(FLOAT_BASE), "r"(picks));
+    return above_base(bits);
+#else
+    return (float)(word >> 8 * size * i & (size == 1 ? 0xff : 0xffff));
+#endif
+}
+
 /* Adding this to a small number rounds it to a whole one, which is left in the low bits. That is
  * several times as fast as a GPU's conversion. */
 #define ROUNDER 12582912.0f

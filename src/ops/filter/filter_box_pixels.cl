@@ -28,7 +28,7 @@ typedef struct {
 } raw;
 
 /* One pixel's sums over a box, or a part of that. */
-typedef struct {
+typedef struct __attribute__((aligned(TOTALS == 3 ? 4 : 4 * TOTALS))) {
     uint words[TOTALS];
 } totals;
 
@@ -49,18 +49,35 @@ INLINE uint element_of(const raw *pixels, int i) {
     return (in_t)(pixels->words[i / PER_WORD] >> 8 * IN_SIZE * (i % PER_WORD));
 }
 
+INLINE uint odd_bytes(uint word) {
+#if PTX
+    __asm__("prmt.b32 %0, %0, 0, 0x4341;" : "+r"(word));
+    return word;
+#else
+    return word >> 8 & 0x00ff00ff;
+#endif
+}
+
+/* Adds one half of `entering`, and takes away that of `leaving`. */
+INLINE uint add_halves(uint sum, uint entering, uint leaving, int half_word) {
+#if PTX
+    int picks = 1 << 8 * half_word;
+    __asm__("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(entering), "r"(picks));
+    __asm__("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(leaving), "r"(0xff * picks));
+    return sum;
+#else
+    return sum + (entering >> 16 * half_word & 0xffff) - (leaving >> 16 * half_word & 0xffff);
+#endif
+}
+
 /* A pair is channel `word`, and in the upper half, the channel COLUMN_WORDS after it. */
 INLINE uint column_word(const raw *pixels, int pixel, int word) {
     int i = pixel * CHANNELS + word;
 
-    if (PAIRED && CHANNELS == 4) return pixels->words[pixel] >> 8 * word & 0x00ff00ff;
+    if (PAIRED && CHANNELS == 4)
+        return word ? odd_bytes(pixels->words[pixel]) : pixels->words[pixel] & 0x00ff00ff;
     if (!PAIRED || word + COLUMN_WORDS >= CHANNELS) return element_of(pixels, i);
     return element_of(pixels, i) | element_of(pixels, i + COLUMN_WORDS) << 16;
-}
-
-INLINE uint channel_of(const uint *words, int channel, bool paired) {
-    if (!paired || CHANNELS == 1) return words[channel];
-    return channel < COLUMN_WORDS ? words[channel] & 0xffff : words[channel - COLUMN_WORDS] >> 16;
 }
 
 /* Where a work-item's pixels come from. With `direct` they follow each other from element `first`.
@@ -85,6 +102,17 @@ INLINE void gather_pixel(raw *pixels, int pixel, global const in_t *row, int col
     }
 }
 
+INLINE raw load_direct(global const char *first) {
+    raw pixels;
+
+    UNROLLED for (int word = 0; word < RAW_WORDS; word += UNIT) {
+        unit_words got;
+        got.unit = ((global const unit_t *)first)[word / UNIT];
+        UNROLLED for (int i = 0; i < UNIT; i++) pixels.words[word + i] = got.words[i];
+    }
+    return pixels;
+}
+
 /* `y` may be anywhere. */
 INLINE raw load_pixels(const source *image, const origin *from, int y) {
     int folded = fold(y, image->height, image->edge);
@@ -94,11 +122,7 @@ INLINE raw load_pixels(const source *image, const origin *from, int y) {
     if (folded < 0) {
         UNROLLED for (int i = 0; i < RAW_WORDS; i++) pixels.words[i] = from->outside;
     } else if (ALIGNED && from->direct) {
-        UNROLLED for (int first = 0; first < RAW_WORDS; first += UNIT) {
-            unit_words got;
-            got.unit = ((global const unit_t *)(row + from->first))[first / UNIT];
-            UNROLLED for (int i = 0; i < UNIT; i++) pixels.words[first + i] = got.words[i];
-        }
+        pixels = load_direct((global const char *)(row + from->first));
     } else {
         UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++)
             gather_pixel(&pixels, pixel, row, from->columns[pixel * GROUP], from->outside);

@@ -14,6 +14,9 @@
 #define STRIDE (PIXELS + 1)
 #define ZEROS ((GROUP / 2 + 1) * STRIDE)
 
+/* The rows that are read at once at a strip's start. */
+#define BATCH 4
+
 typedef union {
 #if VECTORS && COLUMN_WORDS == 4
     uint4 all;
@@ -33,10 +36,14 @@ typedef struct {
     float share;
 } divisor;
 
+/* Sums that become floats are given their exponent once for each work-item. */
+#define BIAS (BY_FLOAT && !NARROW ? FLOAT_BASE : 0)
+
 /* The result is in the low bits. */
-INLINE uint rounded_mean(uint sum, divisor by) {
+INLINE uint rounded_mean(totals box, int channel, divisor by) {
+    uint sum = box.words[channel % TOTALS];
 #if BY_FLOAT
-    float total = (float)sum;
+    float total = NARROW ? part_as_float(sum, channel / TOTALS, 2) : above_base(sum);
     if (!TIES) return as_uint(fma(total, by.share, ROUNDER));
 
     /* One step of Newton's makes a tie exact. */
@@ -52,6 +59,30 @@ INLINE uint rounded_mean(uint sum, divisor by) {
     }
     return mean + (2 * rest + (TIES ? mean & 1 : 0) > by.area);
 #endif
+}
+
+/* BIAS, and the totals of the work-items before this one. All have then read their columns. */
+INLINE totals totals_before(totals own, local totals *room) {
+#if WARP > 1
+    totals scanned = own;
+    totals before;
+
+    UNROLLED for (int i = 0; i < TOTALS; i++) {
+        scanned.words[i] = warp_sum_up(own.words[i]);
+        before.words[i] = scanned.words[i] - own.words[i] + BIAS;
+    }
+    if (WARPS > 1 && LANE == WARP - 1) room[WARP_ID] = scanned;
+    group_sync();
+    UNROLLED for (int warp = 0; warp < WARPS - 1; warp++) {
+        if (warp < WARP_ID) before = combine(before, room[warp]);
+    }
+#else
+    totals all;
+    totals before = group_scan(own, room, &all);
+
+    UNROLLED for (int i = 0; i < TOTALS; i++) before.words[i] += BIAS;
+#endif
+    return before;
 }
 
 INLINE void add_pixels(column *sums, const raw *entering, const raw *leaving) {
@@ -77,23 +108,26 @@ INLINE void take_means(local const column *own, local totals *room, int lag, int
                        uint *means) {
     totals running[PIXELS];
     totals sum = identity();
-    totals all;
 
     UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) {
         column entering = column_before(own, pixel, lag);
         column leaving = column_before(own, pixel, lag + width);
 
-        UNROLLED for (int i = 0; i < TOTALS; i++) sum.words[i] +=
-            channel_of(entering.words, i, PAIRED && !NARROW) -
-            channel_of(leaving.words, i, PAIRED && !NARROW);
+        UNROLLED for (int i = 0; i < TOTALS; i++) {
+            uint added = entering.words[i % COLUMN_WORDS];
+            uint taken = leaving.words[i % COLUMN_WORDS];
+            sum.words[i] = TOTALS == COLUMN_WORDS
+                               ? sum.words[i] + added - taken
+                               : add_halves(sum.words[i], added, taken, i / COLUMN_WORDS);
+        }
         running[pixel] = sum;
     }
 
-    totals before = group_scan(sum, room, &all);
+    totals before = totals_before(sum, room);
     UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) {
         totals box = combine(before, running[pixel]);
         UNROLLED for (int i = 0; i < CHANNELS; i++) means[pixel * CHANNELS + i] =
-            rounded_mean(channel_of(box.words, i, NARROW), by);
+            rounded_mean(box, i, by);
     }
 }
 
@@ -138,11 +172,28 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
     int row = strip * (int)strip_rows + (step < 0 ? rows - 1 : 0);
     int rear = sizes.first + row + (step > 0 ? -box.top : box.rows - 1 - box.top);
 
+    /* Away from the edges, rows follow each other in memory. */
+    int far = rear + (rows + box.rows - 1) * step;
+    bool plain = ALIGNED && from.direct && min(rear, far) >= 0 && max(rear, far) < sizes.height;
+    long pitch = step * in_pitch;
+    global const char *start =
+        (global const char *)(source_row(&image, plain ? rear : 0) + from.first);
+    global const char *front = start;
+    global char *to = (global char *)(ROW_OF(in_t, out, row) + x * CHANNELS);
+
     for (int i = ITEM; i < ZEROS; i += GROUP)
         shared_sums[i].all = zero.all;
     UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) sums[pixel] = zero;
 
-    _Pragma("unroll 1") for (int taken = 0; taken < box.rows; taken += 2) {
+    int taken = 0;
+    _Pragma("unroll 1") for (; plain && taken + BATCH <= box.rows; taken += BATCH) {
+        raw batch[BATCH];
+
+        UNROLLED for (int i = 0; i < BATCH; i++) batch[i] = load_direct(front + i * pitch);
+        UNROLLED for (int i = 0; i < BATCH; i++) add_pixels(sums, &batch[i], &nothing);
+        front += BATCH * pitch;
+    }
+    _Pragma("unroll 1") for (; taken < box.rows; taken += 2) {
         raw first = load_pixels(&image, &from, rear + taken * step);
         raw second = nothing;
 
@@ -152,22 +203,26 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
     }
 
     /* The next row's pixels are on their way while this one is made. */
+    front = start + box.rows * pitch;
     _Pragma("unroll 1") for (int left = rows; left > 0; left--) {
-        raw entering = nothing;
-        raw leaving = nothing;
+        raw entering, leaving;
         uint means[ELEMENTS];
 
-        if (left > 1) {
+        if (plain) {
+            entering = load_direct(front);
+            leaving = load_direct(start);
+        } else {
             entering = load_pixels(&image, &from, rear + box.rows * step);
             leaving = load_pixels(&image, &from, rear);
         }
         UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) own[pixel].all = sums[pixel].all;
         group_sync();
         take_means(own, room, items_after * PIXELS - right, box.columns, by, means);
-        store_pixels(ROW_OF(in_t, out, row) + x * CHANNELS, means, stored);
+        store_pixels((global in_t *)to, means, stored);
         add_pixels(sums, &entering, &leaving);
-        group_sync();
-        row += step;
         rear += step;
+        start += pitch;
+        front += pitch;
+        to += step * out_pitch;
     }
 }

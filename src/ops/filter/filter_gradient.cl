@@ -12,7 +12,7 @@ INLINE float magnitude_of(float dx, float dy, bool is_real) {
     bool tiny = IN_IS_REAL && is_real && larger < 0x1p-50f;
     float scale = huge ? 0x1p-80f : tiny ? 0x1p100f : 1;
     float square = fma(dx * scale, dx * scale, (dy * scale) * (dy * scale));
-    float root = sqrt(square);
+    float root = IN_IS_REAL && isinf(larger) ? INFINITY : sqrt(square);
 
     if (is_real) return root * (huge ? 0x1p80f : tiny ? 0x1p-100f : 1);
     float half_way = (root - 0.5f + ROUNDER) - ROUNDER + 0.5f;

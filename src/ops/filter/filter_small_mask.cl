@@ -1,10 +1,17 @@
-/* Correlation with a mask that fits in registers. */
+/* Correlation with a mask that fits in registers. With GIVEN its weights come with the launch, and
+ * otherwise from an array. */
 
 #define MASK_ROWS (TOP + 1 + BOTTOM)
 #define MASK_COLUMNS (LEFT + 1 + RIGHT)
+#define TAPS (MASK_ROWS * MASK_COLUMNS)
 
-/* One element anywhere, with the pixels under a weight of zero left out. */
-INLINE float sum_carefully(const source *image, global const float *weights, int y, int element) {
+typedef struct {
+    float at[TAPS];
+} small_mask;
+
+/* One element anywhere, with the pixels under a weight of zero left out. The mask is moved up row
+ * by row, because registers cannot be indexed. */
+INLINE float sum_carefully(const source *image, small_mask mask, int y, int element) {
     int columns[MASK_COLUMNS];
     float sum = 0;
 
@@ -13,35 +20,34 @@ INLINE float sum_carefully(const source *image, global const float *weights, int
         int row = fold(y - TOP + j, image->height, image->edge);
 
         UNROLLED for (int i = 0; i < MASK_COLUMNS; i++) {
-            float weight = weights[j * MASK_COLUMNS + i];
             float value = folded_value(image, row, columns[i]);
-            sum = weight != 0 ? fma(weight, value, sum) : sum;
+            sum = mask.at[i] != 0 ? fma(mask.at[i], value, sum) : sum;
         }
+        UNROLLED for (int i = 0; i < TAPS - MASK_COLUMNS; i++) mask.at[i] =
+            mask.at[i + MASK_COLUMNS];
     }
     return sum;
 }
 
-INLINE void sum_strip(const source *image, global const float *weights, int y, int element,
-                      float *sums) {
-    float held[MASK_ROWS * MASK_COLUMNS];
+INLINE void sum_strip(const source *image, small_mask mask, int y, int element, float *sums) {
+    global const in_t *own = source_row(image, y - TOP) + element;
 
-    UNROLLED for (int i = 0; i < MASK_ROWS * MASK_COLUMNS; i++) held[i] = weights[i];
     UNROLLED for (int i = 0; i < 4 * STRIP_ROWS; i++) sums[i] = 0;
     UNROLLED for (int row = 0; row < STRIP_ROWS + MASK_ROWS - 1; row++) {
         float window[WINDOW];
 
-        load_window(source_row(image, y - TOP + row) + element, window);
-        UNROLLED for (int tap = 0; tap < MASK_ROWS * MASK_COLUMNS; tap++) {
+        load_window(&own, image->pitch, window);
+        UNROLLED for (int tap = 0; tap < TAPS; tap++) {
             int made = row - tap / MASK_COLUMNS;
             if (made < 0 || made >= STRIP_ROWS) continue;
             UNROLLED for (int i = 0; i < 4; i++) sums[4 * made + i] =
-                fma(held[tap], window[tap % MASK_COLUMNS * CHANNELS + i], sums[4 * made + i]);
+                fma(mask.at[tap], window[tap % MASK_COLUMNS * CHANNELS + i], sums[4 * made + i]);
         }
     }
 }
 
-KERNEL void apply_stencil(BAND, STENCIL, ARRAY(mask)) {
-    global const float *weights = FIRST(float, mask);
+KERNEL void apply_stencil(BAND, STENCIL, ARRAY(weights), small_mask given) {
+    small_mask mask = GIVEN ? given : *FIRST(small_mask, weights);
     source image = SOURCE;
     place at = {0, 0, 0};
     int careful = 1;
@@ -54,10 +60,14 @@ KERNEL void apply_stencil(BAND, STENCIL, ARRAY(mask)) {
 
         if (!place_in_interior(interior, (int)(GROUP_ID - frame_groups), (int)groups_across, &at))
             return;
-        sum_strip(&image, weights, sizes.first + at.row, at.element, sums);
+        sum_strip(&image, mask, sizes.first + at.row, at.element, sums);
+
+        global char *to = (global char *)(ROW_OF(out_t, out, at.row) + at.element);
         UNROLLED for (int row = 0; row < STRIP_ROWS; row++) {
-            if (row < at.taken) continue;
-            STORE_QUAD(out_t, ROW_OF(out_t, out, at.row + row) + at.element, sums + 4 * row);
+            if (row >= at.taken) {
+                STORE_QUAD(out_t, (global out_t *)to, sums + 4 * row);
+            }
+            to += out_pitch;
         }
 
         /* A NaN may have come from a weight of zero, so such a strip is done again. */
@@ -69,6 +79,6 @@ KERNEL void apply_stencil(BAND, STENCIL, ARRAY(mask)) {
         int row = at.row + i / 4;
         int element = at.element + i % 4;
         ROW_OF(out_t, out, row)
-        [element] = TO(out_t, sum_carefully(&image, weights, sizes.first + row, element));
+        [element] = TO(out_t, sum_carefully(&image, mask, sizes.first + row, element));
     }
 }

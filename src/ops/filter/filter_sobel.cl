@@ -52,8 +52,9 @@ KERNEL void apply_sobel(BAND, STENCIL, ARRAY(second), long second_pitch, ARRAY(l
     if (!place_in_interior(interior, (int)(GROUP_ID - frame_groups), (int)groups_across, &at))
         return;
 
-    UNROLLED for (int row = 0; row < STRIP_ROWS + 2; row++) load_window(
-        source_row(&image, sizes.first + at.row - 1 + row) + at.element, windows + row * WINDOW);
+    global const in_t *own = source_row(&image, sizes.first + at.row - 1) + at.element;
+    UNROLLED for (int row = 0; row < STRIP_ROWS + 2; row++)
+        load_window(&own, in_pitch, windows + row * WINDOW);
     UNROLLED for (int row = 0; row < STRIP_ROWS; row++) {
         float dx[4], dy[4], magnitudes[4];
 

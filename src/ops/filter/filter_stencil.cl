@@ -62,28 +62,45 @@ INLINE bool place_in_interior(rectangle interior, int group, int groups_across, 
     return at->element >= interior.left && at->element < interior.right && row < interior.bottom;
 }
 
-/* Reads the WINDOW elements around the four at `own`. */
-INLINE void load_window(global const in_t *own, float *window) {
+/* Four elements that are aligned, of which those from `start` up to `stop` are needed. */
+INLINE void load_quad(global const in_t *from, int start, int stop, float *values) {
+#if IN_SIZE == 4
+    if (start >= 2 || stop <= 2) {
+        float2 pair = ((global const float2 *)from)[start >= 2];
+        UNROLLED for (int i = 0; i < 4; i++) values[i] = i % 2 ? pair.y : pair.x;
+    } else {
+        float4 quad = *(global const float4 *)from;
+        values[0] = quad.x;
+        values[1] = quad.y;
+        values[2] = quad.z;
+        values[3] = quad.w;
+    }
+#elif IN_SIZE == 2
+    uint2 words = *(global const uint2 *)from;
+    UNROLLED for (int i = 0; i < 4; i++) values[i] =
+        part_as_float(i < 2 ? words.x : words.y, i % 2, 2);
+#else
+    uint word = *(global const uint *)from;
+    UNROLLED for (int i = 0; i < 4; i++) values[i] = part_as_float(word, i, 1);
+#endif
+}
+
+/* Reads the WINDOW elements around the four at `*own`, and moves that down a row. */
+INLINE void load_window(global const in_t **own, long pitch, float *window) {
 #if ALIGNED
     UNROLLED for (int first = -((BEFORE + 3) / 4 * 4); first < 4 + AFTER; first += 4) {
-        union {
-            PASTE(in_t, 4) quad;
-            PASTE(in_t, 2) pairs[2];
-            in_t each[4];
-        } got;
+        float values[4];
 
-        if (first + 2 <= -BEFORE) got.pairs[1] = *(global const PASTE(in_t, 2) *)(own + first + 2);
-        else if (first + 2 >= 4 + AFTER)
-            got.pairs[0] = *(global const PASTE(in_t, 2) *)(own + first);
-        else got.quad = *(global const PASTE(in_t, 4) *)(own + first);
+        load_quad(*own + first, -BEFORE - first, 4 + AFTER - first, values);
         UNROLLED for (int i = 0; i < 4; i++) {
             if (first + i >= -BEFORE && first + i < 4 + AFTER)
-                window[BEFORE + first + i] = (float)got.each[i];
+                window[BEFORE + first + i] = values[i];
         }
     }
 #else
-    UNROLLED for (int i = 0; i < WINDOW; i++) window[i] = (float)own[i - BEFORE];
+    UNROLLED for (int i = 0; i < WINDOW; i++) window[i] = (float)(*own)[i - BEFORE];
 #endif
+    *own = (global const in_t *)((global const char *)*own + pitch);
 }
 
 /* Rounds four floats to `type`, and writes them. */

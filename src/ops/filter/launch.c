@@ -1,7 +1,5 @@
 #include "ops/filter/launch.h"
 
-#define MOST_SCRATCH (256 * FY_MIB)
-
 /* As in filter_band.cl. */
 typedef struct band_sizes {
     int32_t width;
@@ -58,25 +56,4 @@ bool fy_band_is_aligned(const fy_op *op, const fy_band *band, int64_t elements) 
     for (int i = 0; i < band->results; i++)
         aligned &= has_aligned_rows(&band->out[i], elements);
     return aligned;
-}
-
-ferry_status fy_band_divide(fy_op *op, const fy_band *band, int64_t scratch_per_row,
-                            fy_band_work *work, const void *state) {
-    int64_t height = fy_height(band->out);
-    int mark = op->held_count;
-    int64_t room = 0;
-
-    ferry_status status = fy_pool_room(op->queue, &room);
-    int64_t rows = fy_max(1, fy_min(MOST_SCRATCH, room / 2) / scratch_per_row);
-    for (int64_t start = 0; start < height && !status; start += rows) {
-        fy_band part = *band;
-
-        part.first += start;
-        part.position += start;
-        for (int i = 0; i < band->results; i++)
-            part.out[i] = fy_rows_of(&band->out[i], start, fy_min(start + rows, height));
-        status = work(op, &part, state);
-        fy_op_rewind(op, mark);
-    }
-    return status;
 }

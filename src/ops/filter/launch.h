@@ -20,8 +20,4 @@ ferry_status fy_band_launch(fy_job *job, const char *kernel, int64_t groups);
  * device takes vectors there. */
 bool fy_band_is_aligned(const fy_op *op, const fy_band *band, int64_t elements);
 
-/* Calls the work for parts of a band, so that each needs a bounded amount of scratch memory. */
-ferry_status fy_band_divide(fy_op *op, const fy_band *band, int64_t scratch_per_row,
-                            fy_band_work *work, const void *state);
-
 #endif

@@ -26,7 +26,13 @@ static inline fy_mask fy_centred_mask(int64_t rows, int64_t columns) {
     return (fy_mask){(int32_t)rows, (int32_t)columns, (int32_t)(rows / 2), (int32_t)(columns / 2)};
 }
 
-/* Each is a fy_band_work, whose state is a fy_mask. */
+/* A small mask. If the band has no weights they are here, which saves a launch and registers. */
+typedef struct fy_stencil {
+    fy_mask mask;
+    float weights[FY_LONGEST_STENCIL * FY_LONGEST_STENCIL];
+} fy_stencil;
+
+/* Each is a fy_band_work. The state is a fy_stencil for the first, and a fy_mask for the others. */
 ferry_status fy_apply_stencil(fy_op *op, const fy_band *band, const void *state);
 ferry_status fy_apply_mask(fy_op *op, const fy_band *band, const void *state);
 ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *state);

@@ -1,6 +1,7 @@
 /* Launches the kernels that take masks of any size: whole ones, and separable ones. */
 #include "ops/filter/launch.h"
 #include "ops/filter/masks.h"
+#include "ops/filter/passes.h"
 #include "ops/filter/tuning.h"
 
 extern const fy_embedded fy_filter_slide_cl, fy_filter_large_mask_cl, fy_filter_separable_cl;
@@ -29,27 +30,27 @@ ferry_status fy_apply_mask(fy_op *op, const fy_band *band, const void *state) {
     return launch_mask(op, band, state, true);
 }
 
-/* Beyond a constant edge all columns have one sum. The first pass makes such a column on each side,
- * and the second repeats them. */
+/* The kernel slides down columns, so the second pass is made on the transpose. Beyond a constant
+ * edge all columns have one sum: the first pass makes such a column on each side, and the second
+ * repeats them. */
 static ferry_status apply_in_two_passes(fy_op *op, const fy_band *band, const void *state) {
     const fy_mask *mask = state;
     int32_t margin = band->edge == FERRY_EDGE_CONSTANT;
     fy_mask down = {mask->rows, 1, mask->top, margin};
-    fy_mask across = {1, mask->columns, 0, mask->left - margin};
+    fy_mask across = {mask->columns, 1, mask->left, 0};
     ferry_shape shape = ferry_array_shape(band->out->array);
     fy_band first = *band;
-    fy_band second = *band;
+    fy_band second = {.results = 1, .first = margin, .edge = margin ? FERRY_EDGE_REPEAT : band->edge};
 
     shape.lengths[1] += 2 * (int64_t)margin;
-    ferry_status status = fy_op_scratch(op, FERRY_F32, shape, first.out);
-    if (status) return status;
-
-    second.in = *first.out;
-    second.first = 0;
-    if (margin) second.edge = FERRY_EDGE_REPEAT;
     second.weights = fy_rows_of(&band->weights, mask->rows, mask->rows + mask->columns);
-    status = launch_mask(op, &first, &down, false);
-    return status ? status : launch_mask(op, &second, &across, false);
+    ferry_status status = fy_op_scratch(op, FERRY_F32, shape, first.out);
+    if (!status) status = fy_scratch_transposed(op, first.out, &second.in);
+    if (!status) status = fy_scratch_transposed(op, band->out, second.out);
+    if (!status) status = launch_mask(op, &first, &down, false);
+    if (!status) status = fy_transpose_image(op, &second.in, first.out);
+    if (!status) status = launch_mask(op, &second, &across, false);
+    return status ? status : fy_transpose_image(op, band->out, second.out);
 }
 
 static bool has_room_for(const fy_device *device, int64_t span) {
@@ -79,7 +80,7 @@ ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *stat
     fy_job job;
 
     if (!span)
-        return fy_band_divide(op, band, (width + 2) * channels * (int64_t)sizeof(float),
+        return fy_band_divide(op, band, 3 * (width + 2) * channels * (int64_t)sizeof(float),
                               apply_in_two_passes, mask);
 
     int64_t tile_width = (span / channels - halo) / RUN * RUN;

@@ -58,11 +58,16 @@ static int64_t begin_stencil(fy_job *job, fy_op *op, const fy_embedded *const *f
 ferry_status fy_apply_stencil(fy_op *op, const fy_band *band, const void *state) {
     static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_stencil_cl,
                                                &fy_filter_small_mask_cl, NULL};
+    const fy_stencil *stencil = state;
+    const fy_mask *mask = &stencil->mask;
     fy_job job;
 
     int64_t groups =
-        begin_stencil(&job, op, files, band, state, fy_filter_tuning(op->device, FY_STENCIL_ROWS));
+        begin_stencil(&job, op, files, band, mask, fy_filter_tuning(op->device, FY_STENCIL_ROWS));
+    fy_job_define(&job, "GIVEN", !band->weights.block);
     fy_job_array(&job, &band->weights);
+    fy_job_bytes(&job, stencil->weights,
+                 (size_t)mask->rows * (size_t)mask->columns * sizeof(float));
     return fy_band_launch(&job, "apply_stencil", groups);
 }
 

@@ -4,7 +4,7 @@
 #include "ops/tuning/tuning.h"
 
 static const fy_preset presets[] = {
-    {"default", {{256, 128, 32, 8, 4, 512, 32, 32, 16, 200}}},
+    {"default", {{256, 128, 128, 8, 4, 512, 32, 16, 8, 100}}},
     {NULL, {{0}}},
 };
 

@@ -82,25 +82,28 @@ static ferry_arg number_at(const char *element, ferry_type type) {
 }
 
 /* Converting here takes f64 to devices that lack it, and shows an overflow. */
-static ferry_status convert(const ferry_array *mask, int64_t count, float *values) {
-    int64_t columns = mask->shape[mask->ndim - 1];
+ferry_status fy_weights_read(const fy_operand *mask, bool reversed, float *values) {
+    const ferry_array *array = &mask->array;
+    int64_t count = mask->extent.count;
+    int64_t columns = array->shape[array->ndim - 1];
     ferry_status status = FERRY_OK;
 
     for (int64_t i = 0; i < count && !status; i++) {
         int64_t offset =
-            i / columns * mask->strides[0] + i % columns * mask->strides[mask->ndim - 1];
-        ferry_arg number = number_at((const char *)mask->data + offset, mask->type);
-        status = fy_within(fy_number_convert(&number, FERRY_F32, &values[i]), "a weight");
+            i / columns * array->strides[0] + i % columns * array->strides[array->ndim - 1];
+        ferry_arg number = number_at((const char *)array->data + offset, array->type);
+        status = fy_number_convert(&number, FERRY_F32, &values[reversed ? count - 1 - i : i]);
     }
-    return status;
+    return fy_within(status, "a weight");
 }
 
 static ferry_status take_from_host(fy_op *op, const fy_filter *filter, int64_t start,
-                                   const ferry_array *mask, int64_t count) {
+                                   const fy_operand *mask, bool reversed) {
+    int64_t count = mask->extent.count;
     float *values = malloc((size_t)count * sizeof *values);
     if (!values) return fy_no_host_memory();
 
-    ferry_status status = convert(mask, count, values);
+    ferry_status status = fy_weights_read(mask, reversed, values);
     if (!status)
         status =
             count <= (int64_t)MOST_PARCELS * PARCEL
@@ -113,14 +116,13 @@ static ferry_status take_from_host(fy_op *op, const fy_filter *filter, int64_t s
 
 ferry_status fy_weights_take(fy_op *op, const fy_filter *filter, int64_t start,
                              const fy_operand *mask, bool reversed) {
-    int64_t count = mask->extent.count;
     ferry_array view = mask->array;
 
+    if (!mask->block) return take_from_host(op, filter, start, mask, reversed);
     for (int axis = 0; axis < view.ndim && reversed; axis++)
         view = ferry_view_step(view, axis, -1);
-    if (view.place == FERRY_PLACE_HOST) return take_from_host(op, filter, start, &view, count);
 
-    ferry_array to = ferry_view_reshape(fy_rows_of(&filter->weights, start, start + count).array,
-                                        ferry_array_shape(view));
-    return ferry_map(op->queue, to, "weight", FERRY_INPUTS("weight", view), NULL);
+    fy_operand room = fy_rows_of(&filter->weights, start, start + mask->extent.count);
+    return ferry_map(op->queue, ferry_view_reshape(room.array, ferry_array_shape(view)), "weight",
+                     FERRY_INPUTS("weight", view), NULL);
 }

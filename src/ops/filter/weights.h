@@ -17,4 +17,7 @@ ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, c
 ferry_status fy_weights_take(fy_op *op, const fy_filter *filter, int64_t start,
                              const fy_operand *mask, bool reversed);
 
+/* Only converts them, from ordinary host memory. */
+ferry_status fy_weights_read(const fy_operand *mask, bool reversed, float *values);
+
 #endif
