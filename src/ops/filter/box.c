@@ -1,6 +1,7 @@
 /* ferry_box_blur. */
 #include "ops/filter/box.h"
 
+#include "ops/filter/runs.h"
 #include "ops/filter/weights.h"
 
 #include <inttypes.h>
@@ -17,6 +18,7 @@ static ferry_status check_side(const char *name, int64_t side) {
 static ferry_status blur_band(fy_op *op, const fy_band *band, const void *state) {
     bool fits = fy_is_integer(band->in.array.type);
 
+    if (fy_runs_take_box(op, band, state)) return fy_box_in_runs(op, band, state);
     ferry_status status = fits ? fy_box_in_strips(op, band, state, &fits) : FERRY_OK;
     return status || fits ? status : fy_box_in_passes(op, band, state);
 }

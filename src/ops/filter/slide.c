@@ -2,6 +2,7 @@
 #include "ops/filter/launch.h"
 #include "ops/filter/masks.h"
 #include "ops/filter/passes.h"
+#include "ops/filter/runs.h"
 #include "ops/filter/tuning.h"
 
 extern const fy_embedded fy_filter_slide_cl, fy_filter_large_mask_cl, fy_filter_separable_cl;
@@ -27,6 +28,7 @@ static ferry_status launch_mask(fy_op *op, const fy_band *band, const fy_mask *m
 }
 
 ferry_status fy_apply_mask(fy_op *op, const fy_band *band, const void *state) {
+    if (fy_runs_take_mask(op, band, state)) return fy_mask_in_runs(op, band, state, false);
     return launch_mask(op, band, state, true);
 }
 
@@ -40,7 +42,8 @@ static ferry_status apply_in_two_passes(fy_op *op, const fy_band *band, const vo
     fy_mask across = {mask->columns, 1, mask->left, 0};
     ferry_shape shape = ferry_array_shape(band->out->array);
     fy_band first = *band;
-    fy_band second = {.results = 1, .first = margin, .edge = margin ? FERRY_EDGE_REPEAT : band->edge};
+    fy_band second = {
+        .results = 1, .first = margin, .edge = margin ? FERRY_EDGE_REPEAT : band->edge};
 
     shape.lengths[1] += 2 * (int64_t)margin;
     second.weights = fy_rows_of(&band->weights, mask->rows, mask->rows + mask->columns);
@@ -79,6 +82,7 @@ ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *stat
     int64_t span = choose_span(op->device, channels, halo);
     fy_job job;
 
+    if (fy_runs_take_mask(op, band, mask)) return fy_mask_in_runs(op, band, mask, true);
     if (!span)
         return fy_band_divide(op, band, 3 * (width + 2) * channels * (int64_t)sizeof(float),
                               apply_in_two_passes, mask);

@@ -1,6 +1,7 @@
 /* Launches the kernels whose window is held in registers: small masks, and Sobel. */
 #include "ops/filter/launch.h"
 #include "ops/filter/masks.h"
+#include "ops/filter/runs.h"
 #include "ops/filter/tuning.h"
 
 extern const fy_embedded fy_filter_stencil_cl, fy_filter_small_mask_cl, fy_filter_gradient_cl,
@@ -62,6 +63,7 @@ ferry_status fy_apply_stencil(fy_op *op, const fy_band *band, const void *state)
     const fy_mask *mask = &stencil->mask;
     fy_job job;
 
+    if (fy_runs_take_mask(op, band, state)) return fy_mask_in_runs(op, band, state, false);
     int64_t groups =
         begin_stencil(&job, op, files, band, mask, fy_filter_tuning(op->device, FY_STENCIL_ROWS));
     fy_job_define(&job, "GIVEN", !band->weights.block);
@@ -80,6 +82,7 @@ ferry_status fy_apply_sobel(fy_op *op, const fy_band *band, const void *state) {
     fy_job job;
 
     (void)state;
+    if (fy_runs_take_mask(op, band, &mask)) return fy_sobel_in_runs(op, band);
     int64_t groups =
         begin_stencil(&job, op, files, band, &mask, fy_filter_tuning(op->device, FY_SOBEL_ROWS));
     fy_job_define(&job, "RESULTS", band->results);
