@@ -29,7 +29,8 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
     for (;;) {
         int option = getopt_long(argc, argv, letters, options, NULL);
         if (option == -1 && cli.device_count > 1 && !cli.shares_work)
-            exit(cli_misuse("give --device once; only `ferry run --stream` uses several"));
+            exit(cli_misuse(
+                "give --device once; only `ferry run --stream` and filters use several"));
         switch (option) {
         case CLI_DEVICE: add_device(optarg); break;
         case CLI_TIME: cli.time = true; break;

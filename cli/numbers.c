@@ -18,6 +18,14 @@ bool parse_lengths(const char *text, ferry_shape *shape) {
     }
 }
 
+bool parse_real(const char *text, double *number) {
+    char *end = NULL;
+
+    errno = 0;
+    *number = strtod(text, &end);
+    return end != text && !*end && !(errno && isinf(*number));
+}
+
 /* Of the two doubles around the text's value, the one whose last bit is set. Rounding that to a
  * narrower type gives what rounding the value itself would, and it is never a whole number by
  * chance. */

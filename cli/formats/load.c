@@ -42,6 +42,7 @@ cli_result load_bytes(ferry_type wanted, loaded *in) {
     cli_result result = decode(format, wanted, in);
     input_close(&in->file);
     in->file.name = name;
+    in->is_picture = !format_is_table(format);
     return result;
 }
 

@@ -18,6 +18,7 @@ typedef struct loaded {
     void *memory;      /* what holds it, unless that is the file */
     bool is_bool;      /* and is read as u8 */
     bool is_table;
+    bool is_picture;
     column_names names;
 } loaded;
 

@@ -1,21 +1,6 @@
 /* ferry random */
 #include "ops/task.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <strings.h>
-
-static cli_result take_seed(const char *text, uint64_t *seed) {
-    char *end = NULL;
-
-    if (!text) return cli_misuse("give a seed with --seed N");
-    errno = 0;
-    *seed = strtoull(text, &end, strncasecmp(text, "0x", 2) != 0 ? 10 : 16);
-    if (isdigit((unsigned char)*text) && !errno && !*end) return CLI_OK;
-    return cli_misuse("--seed takes a whole number from 0 to 2^64 - 1, not \"%s\"", text);
-}
-
 static cli_result work(op_task *task) {
     static const char *const names[] = {"uniform", "normal", "bits", NULL};
     static const ferry_distribution distributions[] = {FERRY_RANDOM_UNIFORM, FERRY_RANDOM_NORMAL,
@@ -30,7 +15,8 @@ static cli_result work(op_task *task) {
     cli_result result = words_choose(words->operands[0], names, &chosen);
     if (!result && !words->options[OPTION_SHAPE])
         result = cli_misuse("give the shape with --shape, as --shape 512x512");
-    if (!result) result = take_seed(words->options[OPTION_SEED], &seed);
+    if (!result && !words->options[OPTION_SEED]) result = cli_misuse("give a seed with --seed N");
+    if (!result) result = words_seed(words, &seed);
     if (!result && words->options[OPTION_GENERATOR])
         result = words_choose(words->options[OPTION_GENERATOR], generators, &generator);
     if (!result) result = task_prepare(task);

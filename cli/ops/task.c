@@ -50,7 +50,11 @@ cli_result task_check(ferry_status status) {
 }
 
 cli_result task_start(op_task *task) {
-    cli_result result = cli_open(&task->queue);
+    ferry_queue *queues[CLI_MOST_DEVICES] = {0};
+
+    cli_result result = cli_open(queues);
+    task->queue = queues[0];
+    memcpy(task->other_queues, queues + 1, sizeof task->other_queues);
     if (result) return result;
 
     if (ferry_tuning_reload()) cli_say("warning: %s", ferry_last_error());
@@ -82,6 +86,8 @@ cli_result task_main(int argc, char **argv, const op_form *form, cli_result (*wo
     cli_stage(NULL);
 
     ferry_queue_release(task.queue);
+    for (size_t i = 1; i < cli.device_count; i++)
+        ferry_queue_release(task.other_queues[i - 1]);
     for (int i = 0; i < task.output_count; i++)
         output_discard(&task.outputs[i].file);
     for (int i = 0; i < task.input_count; i++)

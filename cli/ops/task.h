@@ -10,8 +10,9 @@
 typedef struct op_task {
     op_words words;
     ferry_queue *queue;
-    ferry_array results[MOST_OUTPUTS]; /* what is saved to each output, in C order */
-    ferry_type table_type;             /* what tables are read as; 0 for their own */
+    ferry_queue *other_queues[CLI_MOST_DEVICES - 1]; /* for each further --device */
+    ferry_array results[MOST_OUTPUTS];               /* what is saved to each output, in C order */
+    ferry_type table_type;                           /* what tables are read as; 0 for their own */
 
     destination outputs[MOST_OUTPUTS];
     int output_count;
@@ -39,7 +40,7 @@ cli_result task_allocate(op_task *task, ferry_type type, ferry_shape shape, ferr
 /* As cli_check(), less the name of the library's function, which the user did not call. */
 cli_result task_check(ferry_status status);
 
-/* Opens the queue and loads the tuning. */
+/* Opens the queues and loads the tuning. */
 cli_result task_start(op_task *task);
 
 #endif

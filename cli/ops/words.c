@@ -3,18 +3,22 @@
 #include "formats/options.h"
 #include "numbers.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* With the common ones, --help and the list's end. */
 enum { MOST_OPTIONS = OPTION_COUNT + CLI_FIRST_OWN_OPTION - CLI_DEVICE + 2 };
 
 static const struct option known[OPTION_COUNT] = {
+    [OPTION_ACROSS] = {.name = "across", .has_arg = required_argument},
     [OPTION_ADD] = {.name = "add", .has_arg = required_argument},
     [OPTION_ALPHA] = {.name = "alpha", .has_arg = required_argument},
+    [OPTION_AMOUNT] = {.name = "amount", .has_arg = required_argument},
     [OPTION_AXES] = {.name = "axes", .has_arg = required_argument},
     [OPTION_AXIS] = {.name = "axis", .has_arg = required_argument},
     [OPTION_BETA] = {.name = "beta", .has_arg = required_argument},
@@ -23,24 +27,33 @@ static const struct option known[OPTION_COUNT] = {
     [OPTION_CLIP] = {.name = "clip"},
     [OPTION_CONJUGATE_A] = {.name = "conjugate-a"},
     [OPTION_CONJUGATE_B] = {.name = "conjugate-b"},
+    [OPTION_CONSTANT] = {.name = "constant", .has_arg = required_argument},
     [OPTION_CORRELATION] = {.name = "correlation"},
     [OPTION_DEPTH] = {.name = "depth", .has_arg = required_argument},
     [OPTION_DESCENDING] = {.name = "descending"},
+    [OPTION_DISTRIBUTION] = {.name = "distribution", .has_arg = required_argument},
+    [OPTION_DOWN] = {.name = "down", .has_arg = required_argument},
     [OPTION_DROP_ALPHA] = {.name = "drop-alpha"},
+    [OPTION_EDGE] = {.name = "edge", .has_arg = required_argument},
     [OPTION_EXCLUSIVE] = {.name = "exclusive"},
     [OPTION_GENERATOR] = {.name = "generator", .has_arg = required_argument},
+    [OPTION_GRADIENTS] = {.name = "gradients"},
     [OPTION_INDICES] = {.name = "indices"},
     [OPTION_INVERSE] = {.name = "inverse"},
     [OPTION_KEEP_CR] = {.name = "keep-cr"},
     [OPTION_LENGTH] = {.name = "length", .has_arg = required_argument},
     [OPTION_LEVELS] = {.name = "levels", .has_arg = required_argument},
     [OPTION_LINES] = {.name = "lines", .has_arg = required_argument},
+    [OPTION_MASK] = {.name = "mask", .has_arg = required_argument},
     [OPTION_NORM] = {.name = "norm", .has_arg = required_argument},
+    [OPTION_NORMALIZE] = {.name = "normalize"},
     [OPTION_RANGE] = {.name = "range", .has_arg = required_argument},
     [OPTION_REAL] = {.name = "real"},
     [OPTION_RIGHT] = {.name = "right"},
     [OPTION_SEED] = {.name = "seed", .has_arg = required_argument},
     [OPTION_SHAPE] = {.name = "shape", .has_arg = required_argument},
+    [OPTION_SIGMA] = {.name = "sigma", .has_arg = required_argument},
+    [OPTION_SIZE] = {.name = "size", .has_arg = required_argument},
     [OPTION_TF32] = {.name = "tf32"},
     [OPTION_TRANSPOSE_A] = {.name = "transpose-a"},
     [OPTION_TRANSPOSE_B] = {.name = "transpose-b"},
@@ -191,6 +204,17 @@ cli_result words_choose(const char *word, const char *const *choices, int *index
         snprintf(list + size, sizeof list - size, "%s%s", i ? between : "", choices[i]);
     }
     return cli_misuse("\"%s\" is not %s", word, list);
+}
+
+cli_result words_seed(const op_words *words, uint64_t *seed) {
+    const char *text = words->options[OPTION_SEED];
+    char *end = NULL;
+
+    if (!text) return CLI_OK;
+    errno = 0;
+    *seed = strtoull(text, &end, strncasecmp(text, "0x", 2) != 0 ? 10 : 16);
+    if (isdigit((unsigned char)*text) && !errno && !*end) return CLI_OK;
+    return cli_misuse("--seed takes a whole number from 0 to 2^64 - 1, not \"%s\"", text);
 }
 
 cli_result words_axes(const op_words *words, ferry_array array, ferry_shape *axes) {

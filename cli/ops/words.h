@@ -5,8 +5,10 @@
 #include "command.h"
 
 typedef enum op_option {
+    OPTION_ACROSS,
     OPTION_ADD,
     OPTION_ALPHA,
+    OPTION_AMOUNT,
     OPTION_AXES,
     OPTION_AXIS,
     OPTION_BETA,
@@ -15,24 +17,33 @@ typedef enum op_option {
     OPTION_CLIP,
     OPTION_CONJUGATE_A,
     OPTION_CONJUGATE_B,
+    OPTION_CONSTANT,
     OPTION_CORRELATION,
     OPTION_DEPTH,
     OPTION_DESCENDING,
+    OPTION_DISTRIBUTION,
+    OPTION_DOWN,
     OPTION_DROP_ALPHA,
+    OPTION_EDGE,
     OPTION_EXCLUSIVE,
     OPTION_GENERATOR,
+    OPTION_GRADIENTS,
     OPTION_INDICES,
     OPTION_INVERSE,
     OPTION_KEEP_CR,
     OPTION_LENGTH,
     OPTION_LEVELS,
     OPTION_LINES,
+    OPTION_MASK,
     OPTION_NORM,
+    OPTION_NORMALIZE,
     OPTION_RANGE,
     OPTION_REAL,
     OPTION_RIGHT,
     OPTION_SEED,
     OPTION_SHAPE,
+    OPTION_SIGMA,
+    OPTION_SIZE,
     OPTION_TF32,
     OPTION_TRANSPOSE_A,
     OPTION_TRANSPOSE_B,
@@ -74,6 +85,9 @@ cli_result words_parse(int argc, char **argv, const op_form *form, op_words *wor
 
 /* The index of a word in a list that ends with NULL. */
 cli_result words_choose(const char *word, const char *const *choices, int *index);
+
+/* Leaves the seed as it is without --seed. */
+cli_result words_seed(const op_words *words, uint64_t *seed);
 
 /* Checks the axes against an array's, and counts them all from the start. */
 cli_result words_axes(const op_words *words, ferry_array array, ferry_shape *axes);

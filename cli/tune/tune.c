@@ -212,7 +212,7 @@ const cli_command cli_tune = {
     "Search for the fastest settings of the ops' kernels, and save them.",
     "[FAMILY...] [OPTION...]\n\n"
     "FAMILY is map, reduce, scan, sort, histogram, transpose, random, digest, gemm, gemv, trsm,\n"
-    "fft, haar or wht; all by default.\n\n"
+    "fft, haar, wht, video or filter; all by default.\n\n"
     "  --seconds N       about how long to search each family; 60 by default\n"
     "  --size BYTES      the size of an input; 1G on a GPU and 256M on a CPU by default\n"
     "  --dry-run         save nothing\n"
