@@ -1,8 +1,8 @@
 """Times Ferry's ops beside their peers on one device, and prints the tables in Markdown.
 
-scripts/peers builds the peers. A run covers one of two parts: `algebra` is linear algebra and the
-transforms, with a sweep of GEMM over sizes, and `ops`, the default, is all the rest. To measure on
-one machine and write on another:
+scripts/peers builds the peers. A run covers one of three parts: `algebra` is linear algebra and the
+transforms, with a sweep of GEMM over sizes; `images` is the filters and frame statistics; and
+`ops`, the default, is all the rest. To measure on one machine and write on another:
 
     python3 bench/compare.py algebra --device gpu --save gpu.json
     python3 bench/compare.py --load gpu.json --write docs/performance.md

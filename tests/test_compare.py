@@ -203,6 +203,25 @@ def test_algebra_has_its_own_section_and_sweep():
     assert len(ElementTree.parse("gemm-gpu.svg").findall("{*}polyline")) == 3
 
 
+def test_images_have_their_own_section():
+    shape = {"shape": [8192, 8192, 4]}
+    ferry_gives(
+        own("box_9_rgba8", 0.2e-3, share=0.65) | shape,
+        own("video_u8", 1e-3, share=0.95) | {"shape": [64, 2160, 3840]},
+    )
+    peer_gives("OpenCV", {"box_9_rgba8": [0.8e-3]})
+    Path("page.md").write_text(PAGE + PAGE.replace(" ops ", " images "))
+    text = measure("box_9_rgba8", "video", "--peer", "opencv", "--save", "saved.json")
+    compare("--load", "saved.json", "--write", "page.md")
+
+    assert "| `box_9_rgba8` | 8192x8192x4 | 0.200 | 65% | 0.800 (4.00x) |" in text
+    assert "| `box_9_rgba8` | OpenCV | 4.00x | 2.00x: met |  |" in text
+    assert "| `box_9_rgba8` | copy | 65% |  | 70%: **missed** |" in text
+    assert "| `video_u8` | copy | 95% | 60%: met | 90%: met |" in text
+    assert Path("page.md").read_text().startswith(PAGE)
+    assert "(images-gpu.svg)" in Path("page.md").read_text()
+
+
 def test_saved_results_are_written_into_a_page():
     ferry_gives(own("sort_u32", 1e-3), own("fill_f32", 1e-3))
     peer_gives("Boost.Compute", {"sort_u32": [2e-3]})

@@ -54,6 +54,23 @@ ALGEBRA_FAMILIES = {
     "haar": ["haar_f32", "haar_inverse_f32", "haar_rows_f32"],
     "wht": ["wht_4k_f32", "wht_16m_f32"],
 }
+IMAGE_FAMILIES = {
+    "filter": [
+        "box_9_rgba8",
+        "box_51_rgba8",
+        "box_255_rgba8",
+        "box_51_f32",
+        "gaussian_2_rgba8",
+        "gaussian_2_f32",
+        "convolve_3_rgba8",
+        "convolve_5_f32",
+        "convolve_15_f32",
+        "sobel_u8",
+        "sobel_f32",
+        "noise_rgba8",
+    ],
+    "video": ["video_u8", "video_10_bit"],
+}
 
 # Square products are also timed at these sides.
 SWEEP = "sweep"
@@ -76,6 +93,8 @@ FROM_HOST = [
     "sha256",
     *SWEPT,
     "trsm_f32",
+    "box_9_rgba8",
+    "convolve_5_f32",
 ]
 
 
@@ -94,9 +113,11 @@ PEERS = [
     Peer("cuBLAS", "cublas", "cuda", ["gemm", "gemv", "trsm"]),
     Peer("cuFFT", "cufft", "cuda", ["fft"]),
     Peer("PyTorch", "pytorch", "cuda", ["cov"]),
+    Peer("CuPy", "cupy_ndimage", "cuda", ["filter"]),
     Peer("Boost.Compute", "boost", "opencl", list(OPS_FAMILIES)),
     Peer("CLBlast", "clblast", "opencl", ["map", "reduce", "transpose", "gemm", "gemv", "trsm"]),
     Peer("VkFFT", "vkfft", "opencl", ["fft"]),
+    Peer("OpenCV", "opencv", "opencl", ["filter"]),
     Peer("OpenBLAS", "openblas", "host", ["gemm", "gemv", "trsm"], only_beside_cpu=True),
     Peer("OpenSSL", "openssl", "host", ["digest"]),
 ]
@@ -167,6 +188,16 @@ ALGEBRA_TARGETS = {
         Target("gemv_transposed_f32", COPY, 0.6, 0.9),
     ],
 }
+IMAGE_TARGETS = {
+    "gpu": [
+        *split("box_9_rgba8", (2, "OpenCV"), (0.7, COPY)),
+        *split("box_51_rgba8", (5, "OpenCV"), (0.5, COPY)),
+        Target("sobel_f32", COPY, 0.7, 0.9),
+        *split("convolve_5_f32", (2, "OpenCV"), (0.85, COPY)),
+        Target("video_u8", COPY, 0.6, 0.9),
+    ],
+    "cpu": [],
+}
 
 
 @dataclass(frozen=True)
@@ -181,6 +212,7 @@ class Part:
 PARTS = {
     "ops": Part(OPS_FAMILIES, OPS_TARGETS, by_shape=False),
     "algebra": Part(ALGEBRA_FAMILIES, ALGEBRA_TARGETS, by_shape=True),
+    "images": Part(IMAGE_FAMILIES, IMAGE_TARGETS, by_shape=True),
 }
-FAMILIES = OPS_FAMILIES | ALGEBRA_FAMILIES
+FAMILIES = OPS_FAMILIES | ALGEBRA_FAMILIES | IMAGE_FAMILIES
 FAMILY_OF = {case: family for family, cases in FAMILIES.items() for case in cases}

@@ -160,7 +160,8 @@ def markdown(results: Results, chart: str | None = None, sweep: str | None = Non
             parts.append(f"![The speed of square GEMM over sizes, beside its peers']({sweep})\n")
         parts += [f"Speeds are in {results.rate_unit}.\n", sweep_table(results)]
     lines = [target_line(results, target) for target in PARTS[results.part].targets[results.kind]]
-    parts += ["### Targets\n", table(["Case", "Against", "Reached", "Floor", "Goal"], lines)]
+    if lines:
+        parts += ["### Targets\n", table(["Case", "Against", "Reached", "Floor", "Goal"], lines)]
     if not_run := remarks(results):
         parts += ["### Not measured\n", not_run]
     return "\n".join(parts)
