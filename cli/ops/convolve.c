@@ -47,10 +47,10 @@ static cli_result weigh_mask(const op_task *task, ferry_array mask, totals *all)
         own.sum += weights[i];
         own.size += fabs(weights[i]);
     }
+    if (!isfinite(own.size)) return cli_fail("%s has a weight that is NaN or infinite", name);
     if (task->words.options[OPTION_NORMALIZE]) {
-        if (!(fabs(own.sum) > own.size * FLT_EPSILON))
-            return cli_fail("cannot normalize %s: its weights add up to %s", name,
-                            isfinite(own.size) ? "zero" : "no finite number");
+        if (fabs(own.sum) <= own.size * FLT_EPSILON)
+            return cli_fail("cannot normalize %s: its weights add up to zero", name);
         for (int64_t i = 0; i < count; i++)
             weights[i] /= own.sum;
         own = (totals){1, own.size / fabs(own.sum)};

@@ -85,7 +85,7 @@ static cli_result take_image(image_task *image) {
 
     if (ferry_type_size(given) > 2 && !task->words.type)
         cli_say("warning: %s is %s, and is filtered and saved as f32, which has about 7 digits; "
-                "--type f32 says that you know",
+                "give --type f32 to accept that",
                 name_of(image), ferry_type_name(given));
     return make_real(image);
 }
