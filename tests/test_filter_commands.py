@@ -1,11 +1,13 @@
 """ferry blur, sobel, convolve and noise, against scipy.ndimage in float64."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ferry, ferry_json, same, sample_folder, steered
+from conftest import COMMAND, ROOT, ferry, ferry_json, same, sample_folder, steered
 from PIL import Image
 from scipy import ndimage
 
@@ -266,6 +268,14 @@ def test_several_devices_leave_no_seam(random):
     expect(np.load("in.npy"), reference(magnitude, image, "wrap"), np.uint8, 8 * 255)
 
 
+@pytest.mark.skipif("FERRY_TEST_BUNDLE" in os.environ, reason="a bundle has no docs")
+def test_the_manual_shows_what_the_commands_give():
+    script = ROOT / "scripts" / "filter_sheet.py"
+    subprocess.run([sys.executable, "-B", script, COMMAND, "sheet.png"], check=True, timeout=300)
+
+    same(picture("sheet.png"), picture(ROOT / "docs" / "filters.png"))
+
+
 @pytest.mark.parametrize(
     ("words", "status", "says"),
     [
@@ -298,6 +308,7 @@ def test_several_devices_leave_no_seam(random):
         ("convolve --mask complex.npy grey.npy", 1, "complex.npy must be"),
         ("convolve --mask missing.csv grey.npy", 1, "missing.csv"),
         ("convolve --mask huge.npy grey.npy", 1, "f32"),
+        ("convolve --mask nan.npy grey.npy", 1, "NaN or infinite"),
         ("convolve --across zero.npy grey.npy", 1, "one row or one column"),
         ("convolve --mask zero.npy --normalize grey.npy", 1, "add up to zero"),
         ("noise grey.npy", 2, "--amount"),
@@ -315,6 +326,7 @@ def test_refusals_leave_the_output_alone(words, status, says):
         "five": np.ones((2, 2, 5), np.uint8),
         "complex": np.ones((2, 2), complex),
         "huge": np.full((2, 2), 1e300),
+        "nan": np.array([[1, np.nan]]),
         "empty": np.ones((0, 3)),
         "zero": LAPLACE,
     }
