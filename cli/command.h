@@ -18,7 +18,8 @@ extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench
 extern const cli_command cli_map, cli_reduce, cli_count, cli_select, cli_scan, cli_sort,
     cli_transpose, cli_histogram, cli_random, cli_digest, cli_gemm, cli_gemv, cli_trsm, cli_cov,
     cli_haar, cli_wht;
-extern const cli_command cli_fft, cli_blur, cli_sobel, cli_convolve, cli_noise, cli_convert;
+extern const cli_command cli_fft, cli_video, cli_blur, cli_sobel, cli_convolve, cli_noise,
+    cli_convert;
 
 enum { CLI_MOST_DEVICES = 64 };
 

@@ -1,6 +1,7 @@
 ferry_need(FERRY_CMOCKA_INCLUDE HEADER cmocka.h libcmocka-dev)
 ferry_need(FERRY_CMOCKA_LIBRARY LIBRARY cmocka libcmocka-dev)
 find_program(FERRY_LOCALEDEF localedef REQUIRED)
+find_program(FERRY_FFMPEG ffmpeg REQUIRED)
 find_program(FERRY_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 
@@ -24,7 +25,10 @@ add_custom_command(OUTPUT ${locale}/LC_NUMERIC
 set(wavelets ${PROJECT_BINARY_DIR}/data/wavelets.npz)
 add_custom_command(OUTPUT ${wavelets} DEPENDS wavelet_references.py
   COMMAND ${FERRY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/wavelet_references.py ${wavelets})
-add_custom_target(test_data ALL DEPENDS ${locale}/LC_NUMERIC ${wavelets}
+set(clips ${PROJECT_BINARY_DIR}/data/clips)
+add_custom_command(OUTPUT ${clips}/planted_10.y4m DEPENDS ffmpeg_clips.py
+  COMMAND ${FERRY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/ffmpeg_clips.py ${FERRY_FFMPEG} ${clips})
+add_custom_target(test_data ALL DEPENDS ${locale}/LC_NUMERIC ${wavelets} ${clips}/planted_10.y4m
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/data)
 
 add_library(support STATIC support.c)

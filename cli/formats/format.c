@@ -2,6 +2,7 @@
 
 #include "formats/npy.h"
 #include "formats/table/text.h"
+#include "formats/y4m.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -76,7 +77,7 @@ static const char *name_foreign(const input *file) {
         {0, "II*", "a TIFF; save it as PNG"},
         {8, "WEBPVP8", "a WebP picture; save it as PNG"},
         {4, "ftyp", "a video, or a HEIC or AVIF picture; save a picture as PNG"},
-        {0, "YUV4MPEG2 ", "a Y4M video, which is not one array"},
+        {0, Y4M_SIGNATURE, "a Y4M video, which is not one array; `ferry video` reads it"},
         {0, "%PDF-", "a PDF document"},
     };
 

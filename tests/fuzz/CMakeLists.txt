@@ -7,7 +7,7 @@ add_custom_target(fuzz_targets ALL DEPENDS ${seeds}/npy/0)
 add_library(fuzz_support OBJECT fuzz.c $<$<NOT:$<BOOL:${FERRY_FUZZ}>>:replay.c>)
 target_link_libraries(fuzz_support PUBLIC ferry_command)
 
-foreach(target npy picture program table tuning)
+foreach(target npy picture program table tuning y4m)
   add_executable(fuzz_${target} ${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE fuzz_support)
   add_dependencies(fuzz_targets fuzz_${target})

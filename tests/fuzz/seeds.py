@@ -51,12 +51,27 @@ def tables():
         yield text.encode(encoding)
 
 
+def videos():
+    for header, size in (
+        ("W3 H3 F30000:1001 Ip A1:1 C420mpeg2 XCOLORRANGE=LIMITED", 17),
+        ("W3 H1 F25:1 C422p10", 14),
+        ("W3 H2 C420p16", 18),
+        ("H2 W2 F0:0 Cmono12 XCOLORRANGE=FULL", 8),
+        ("W5 H1 XYSCSS=411", 9),
+        ("W1 H1 C444alpha", 4),
+        ("W300 H300 C444", 270000),
+    ):
+        frames = b"FRAME\n" + bytes(size) + b"FRAME Itp? Xnote\n" + b"\1" * size
+        yield f"YUV4MPEG2 {header}\n".encode() + frames
+
+
 TARGETS = {
     "npy": npy_files(),
     "picture": pictures(),
     "table": tables(),
     "program": [(DATA / "format-1.ferry").read_bytes()],
     "tuning": [(DATA / "tuning-1.txt").read_bytes()],
+    "y4m": videos(),
 }
 
 for target, files in TARGETS.items():

@@ -1,0 +1,212 @@
+/* ferry video */
+#include "ops/task.h"
+#include "ops/video_feed.h"
+#include "ops/video_report.h"
+#include "progress.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    BLACK_LEVEL,
+    BLACK_SHARE,
+    BLACK_SECONDS,
+    TOLERANCE,
+    FROZEN_DIFFERENCE,
+    FROZEN_SECONDS,
+    LIMITS
+};
+enum { ONLY_INTERVALS = CLI_FIRST_OWN_OPTION + LIMITS, USUAL_RATE = 25 };
+
+static const struct option options[] = {
+    {"black-level", required_argument, NULL, CLI_FIRST_OWN_OPTION + BLACK_LEVEL},
+    {"black-share", required_argument, NULL, CLI_FIRST_OWN_OPTION + BLACK_SHARE},
+    {"black-seconds", required_argument, NULL, CLI_FIRST_OWN_OPTION + BLACK_SECONDS},
+    {"tolerance", required_argument, NULL, CLI_FIRST_OWN_OPTION + TOLERANCE},
+    {"frozen-difference", required_argument, NULL, CLI_FIRST_OWN_OPTION + FROZEN_DIFFERENCE},
+    {"frozen-seconds", required_argument, NULL, CLI_FIRST_OWN_OPTION + FROZEN_SECONDS},
+    {"intervals", no_argument, NULL, ONLY_INTERVALS},
+    CLI_JSON_OPTION,
+    CLI_LAST_OPTIONS,
+};
+
+typedef struct analysis {
+    double limits[LIMITS]; /* as given */
+    ferry_frame_options thresholds;
+    double frozen_difference; /* in the samples' units */
+    video_report report;
+
+    /* The runs of frames that reach to the latest. */
+    interval black, frozen;
+    double frozen_brightness; /* of that run's first frame */
+} analysis;
+
+static cli_result take_limit(analysis *job, int limit, const char *text) {
+    bool is_time = limit == BLACK_SECONDS || limit == FROZEN_SECONDS;
+    char *end = NULL;
+    double number = job->limits[limit] = strtod(text, &end);
+
+    if (end > text && !*end && number >= 0 && (is_time || number <= 1)) return CLI_OK;
+    return cli_misuse("--%s takes %s, not \"%s\"", options[limit].name,
+                      is_time ? "seconds, as 0.5" : "a share from 0 to 1", text);
+}
+
+static cli_result take_options(int argc, char **argv, analysis *job) {
+    for (int option; (option = cli_next_option(argc, argv, ":h", options)) != -1;) {
+        if (option == ONLY_INTERVALS) job->report.only_intervals = true;
+        else if (take_limit(job, option - CLI_FIRST_OWN_OPTION, optarg)) return CLI_MISUSED;
+    }
+    return optind + 1 == argc ? CLI_OK : cli_misuse("give one Y4M file, or - for a pipe");
+}
+
+/* The largest sample up to a level, which rounding may have left just short of one. */
+static uint32_t whole_level(double level) {
+    return (uint32_t)(level + 1e-9);
+}
+
+static void fit_to_clip(analysis *job, const y4m_reader *reader) {
+    y4m_header *clip = &job->report.clip;
+
+    *clip = reader->header;
+    if (!clip->frames) {
+        cli_say("warning: %s gives no frame rate, so times are for %d frames a second",
+                reader->name, USUAL_RATE);
+        clip->frames = USUAL_RATE;
+        clip->seconds = 1;
+    }
+    double black = clip->full_range ? 0 : 16 << (clip->depth - 8);
+    double range = clip->full_range ? (1 << clip->depth) - 1 : (235 - 16) << (clip->depth - 8);
+    job->thresholds = FERRY_INIT(
+        ferry_frame_options, .black_level = whole_level(black + job->limits[BLACK_LEVEL] * range),
+        .tolerance = whole_level(job->limits[TOLERANCE] * range));
+    job->frozen_difference = job->limits[FROZEN_DIFFERENCE] * range;
+}
+
+static cli_result end_run(analysis *job, interval run, int64_t fewest, double seconds) {
+    int64_t length = run.stop - run.first;
+
+    if (length < fewest || report_time(&job->report, length) < seconds) return CLI_OK;
+    return report_interval(&job->report, run);
+}
+
+static cli_result end_black(analysis *job) {
+    return end_run(job, job->black, 1, job->limits[BLACK_SECONDS]);
+}
+
+static cli_result end_frozen(analysis *job) {
+    return end_run(job, job->frozen, 2, job->limits[FROZEN_SECONDS]);
+}
+
+/* A frozen run starts with the frame that is then repeated. A slow fade changes little from frame
+ * to frame, and is told apart by its brightness. */
+static cli_result follow_runs(analysis *job, int64_t frame, const double *figures) {
+    double brightness = figures[FERRY_FRAME_BRIGHTNESS];
+    bool repeats = figures[FERRY_FRAME_DIFFERENCE] <= job->frozen_difference &&
+                   fabs(brightness - job->frozen_brightness) <= job->frozen_difference;
+    cli_result result = CLI_OK;
+
+    if (figures[FERRY_FRAME_BLACK] < job->limits[BLACK_SHARE]) {
+        result = end_black(job);
+        job->black.first = frame + 1;
+    }
+    if (!repeats) {
+        if (!result) result = end_frozen(job);
+        job->frozen.first = frame;
+        job->frozen_brightness = brightness;
+    }
+    job->black.stop = job->frozen.stop = frame + 1;
+    return result;
+}
+
+static cli_result measure(analysis *job, ferry_queue *queue, ferry_array frames,
+                          ferry_array previous) {
+    double figures[FEED_LONGEST_BATCH * FERRY_FRAME_FIGURES];
+    ferry_frame_options given = job->thresholds;
+    int64_t first = job->report.count;
+    int64_t count = frames.shape[0];
+
+    given.previous = previous.place ? &previous : NULL;
+    cli_result result = task_check(ferry_frame_statistics(
+        queue, FERRY_OUT(figures, count, FERRY_FRAME_FIGURES), frames, &given));
+    if (!result) result = report_frames(&job->report, figures, count);
+    for (int64_t i = 0; i < count && !result; i++)
+        result = follow_runs(job, first + i, figures + i * FERRY_FRAME_FIGURES);
+    return result;
+}
+
+/* Whatever stops the stream, the report is brought to its end. */
+static cli_result stream(analysis *job, ferry_queue *queue, video_feed *feed, int64_t expected) {
+    ferry_array frames, previous;
+
+    cli_result result = report_begin(&job->report, &job->thresholds);
+    while (!result && feed_next(feed, &frames, &previous)) {
+        result = measure(job, queue, frames, previous);
+        progress_update("run", expected > 0 ? (double)job->report.count / (double)expected : -1);
+    }
+    bool complete = !result && !*feed->reader->problem.text;
+    cli_result ended = end_black(job);
+    if (!ended) ended = end_frozen(job);
+    cli_result closed = report_end(&job->report, complete && !ended);
+    return result || ended || closed ? CLI_FAILED : CLI_OK;
+}
+
+/* The first frames are read while the device opens. */
+static cli_result analyse(analysis *job, y4m_reader *reader) {
+    int64_t expected = y4m_expected_count(reader);
+    op_task task = {0};
+    video_feed feed;
+
+    fit_to_clip(job, reader);
+    cli_result result = feed_start(&feed, reader);
+    if (!result) result = task_start(&task);
+    if (!result) result = stream(job, task.queue, &feed, expected);
+    feed_stop(&feed);
+    cli_stage(NULL);
+    ferry_queue_release(task.queue);
+    return result;
+}
+
+static cli_result run(int argc, char **argv) {
+    analysis job = {.limits = {[BLACK_LEVEL] = 0.1,
+                               [BLACK_SHARE] = 0.98,
+                               [BLACK_SECONDS] = 0.5,
+                               [TOLERANCE] = 0.01,
+                               [FROZEN_DIFFERENCE] = 0.001,
+                               [FROZEN_SECONDS] = 0.5},
+                    .black = {.kind = "black"},
+                    .frozen = {.kind = "frozen"}};
+    y4m_reader reader;
+
+    cli_result result = take_options(argc, argv, &job);
+    if (result) return result;
+    if (y4m_open(argv[optind], &reader)) result = analyse(&job, &reader);
+    if (*reader.problem.text)
+        result = cli_fail("%s %s%s", reader.name, reader.problem.text,
+                          reader.count && job.report.count == reader.count
+                              ? "; the frames before it are reported"
+                              : "");
+    y4m_close(&reader);
+    return result;
+}
+
+const cli_command cli_video = {
+    "video",
+    "Measure each frame of a Y4M video, and find where it is black or frozen.",
+    "IN.y4m [OPTION...]\n\n"
+    "It prints a CSV row for each frame, and tells of the intervals on standard error. For other\n"
+    "videos: ffmpeg -i FILE -strict -1 -f yuv4mpegpipe - | ferry video -\n"
+    "Each X is a share, from 0 to 1; for a level or a difference, of the range from black to "
+    "white.\n\n"
+    "  --json            print one JSON object, with the frames and the intervals\n"
+    "  --intervals       print the intervals in place of the frames\n"
+    "  --black-level X   a pixel is black up to this; 0.1 by default\n"
+    "  --black-share X   a frame is black from this share of black pixels; 0.98 by default\n"
+    "  --black-seconds N\n"
+    "                    the shortest black interval; 0.5 by default\n"
+    "  --tolerance X     a pixel is unchanged up to this difference; 0.01 by default\n"
+    "  --frozen-difference X\n"
+    "                    a frame is frozen up to this mean difference; 0.001 by default\n"
+    "  --frozen-seconds N\n"
+    "                    the shortest frozen interval; 0.5 by default\n",
+    run,
+};
