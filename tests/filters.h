@@ -78,6 +78,12 @@ void check_filter(filter_case filter);
 /* Trials with every edge, on images from one pixel to several tiles each way. */
 void check_filter_at_sizes(filter_case filter, int64_t turns);
 
+/* A trial with any edge, on an image of random sides, as large as the oracle has time for. */
+void check_filter_at_random(filter_case filter);
+
+/* From 1 to `most`, with short ones as likely as long ones. */
+int64_t random_side(int64_t most);
+
 /* ---- Its three steps, for a test that changes the data or watches the call ---- */
 
 typedef struct filter_trial {

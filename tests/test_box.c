@@ -10,20 +10,30 @@ static const pixel_format deep = {FERRY_U16, 2, FERRY_U16};
 CASE(every_format_is_right_at_every_size) {
     const int64_t sides[][2] = {{9, 9}, {4, 6}, {51, 51}};
 
-    for (int turn = 0; turn < by_effort(4, 3, 6, INPUT_FORMATS); turn++) {
-        for (size_t i = 0; i < LENGTH(sides); i++)
-            check_filter_at_sizes(filter_of(BOX, format_at(turn), sides[i][0], sides[i][1]),
-                                  by_effort(2, 12, 25, 25));
+    for (int turn = 0; turn < by_effort(6, 6, 15, 3 * INPUT_FORMATS); turn++) {
+        const int64_t *side = sides[turn % 3];
+
+        check_filter_at_sizes(filter_of(BOX, format_at(turn / 3), side[0], side[1]),
+                              by_effort(2, 12, 25, 25));
     }
 }
 
+/* Other cases have too few pixels for this on a simulator. */
+CASE(an_image_may_take_several_tiles_each_way) {
+    filter_case filter = filter_of(BOX, (pixel_format){FERRY_U8, 0, FERRY_U8}, 4, 6);
+
+    filter.height = by_effort(9, 300, 300, 700);
+    filter.width = by_effort(140, 3300, 3300, 7000);
+    check_filter(filter);
+}
+
 CASE(sides_may_have_any_length) {
-    const int64_t sides[] = {1, 2, 3, 5, 8, 15, 16, 17, 32, 33, 64, 127, 128, 129, 257, 600, 1025};
+    const int64_t sides[] = {1, 2, 3, 5, 8, 15, 16, 17, 32, 33, 64, 65, 128, 129, 257, 600, 1025};
     int count = (int)by_effort(7, LENGTH(sides), LENGTH(sides), LENGTH(sides));
 
     for (int turn = 0; turn < count * count; turn++) {
-        filter_case filter =
-            filter_of(BOX, format_at(turn % 3), sides[turn / count], sides[turn % count]);
+        filter_case filter = filter_of(BOX, format_at(turn % by_effort(2, 2, 3, 3)),
+                                       sides[turn / count], sides[turn % count]);
 
         if (!sampled(turn, 5)) continue;
         filter.height = by_effort(5, 11, 23, 41);
@@ -45,23 +55,22 @@ CASE(ties_go_to_even) {
     }
 }
 
-/* Around the areas at which a sum outgrows 16, 24, 31 and 32 bits. */
+/* Around the areas at which a sum outgrows 16, 23, 24, 31 and 32 bits. */
 CASE(the_largest_sums_are_exact) {
     const int64_t sides[][2] = {
-        {1, 257},     {258, 1},       {16, 16},      {1, 258},   {17, 16},   {128, 256},
-        {181, 182},   {256, 256},     {257, 255},    {257, 256}, {258, 256}, {2901, 2902},
-        {2902, 2903}, {4104, 4104},   {4105, 4104},  {65535, 1}, {1, 65535}, {65535, 2},
-        {258, 65535}, {65534, 65535}, {65535, 65535}};
+        {1, 257},   {1, 258},     {257, 256},   {257, 65535},   {258, 65535}, {65535, 65535},
+        {258, 1},   {16, 16},     {217, 151},   {128, 256},     {3, 43},      {181, 182},
+        {256, 256}, {257, 255},   {258, 256},   {129, 255},     {2901, 2902}, {2902, 2903},
+        {65535, 1}, {4104, 4104}, {4105, 4104}, {65534, 65535}, {1, 65535}};
     const pixel_data kinds[] = {BRIGHTEST_PIXELS, STARK_PIXELS, ANY_PIXELS};
 
-    for (int turn = 0; turn < 6 * by_effort(2, LENGTH(sides), LENGTH(sides), LENGTH(sides));
-         turn++) {
+    for (int turn = 0; turn < 6 * by_effort(2, 6, 10, LENGTH(sides)); turn++) {
         filter_case filter =
             filter_of(BOX, turn % 2 ? deep : rgba, sides[turn / 6][0], sides[turn / 6][1]);
 
-        if (turn % 3 && !sampled(turn, 5)) continue;
-        filter.height = by_effort(1, 3, 3, 7);
-        filter.width = by_effort(2, 4, 6, 18);
+        if (turn % 3 && effort <= REDUCED) continue;
+        filter.height = by_effort(1, 2, 3, 7);
+        filter.width = by_effort(2, 3, 6, 18);
         filter.pixels = kinds[turn % 3];
         filter.options.edge = (uint32_t)(turn / 2) % EDGES;
         check_filter(filter);
@@ -70,10 +79,10 @@ CASE(the_largest_sums_are_exact) {
 
 /* The mean of a wrapped image of two pixels lies on a tie, or as near to one as can be. */
 CASE(means_beside_a_tie_round_the_right_way) {
-    const int64_t sides[][2] = {
-        {255, 255}, {256, 255}, {4095, 4097}, {65535, 65535}, {65534, 65535}};
+    const int64_t sides[][2] = {{217, 151}, {65535, 65535}, {255, 255},
+                                {256, 255}, {4095, 4097},   {65534, 65535}};
 
-    for (int turn = 0; turn < by_effort(2, 10, 10, 10); turn++) {
+    for (int turn = 0; turn < by_effort(1, 4, 12, 12); turn++) {
         filter_case filter =
             filter_of(BOX, turn % 2 ? deep : rgba, sides[turn / 2][0], sides[turn / 2][1]);
         int64_t most = turn % 2 ? UINT16_MAX : UINT8_MAX;
@@ -94,9 +103,9 @@ CASE(means_beside_a_tie_round_the_right_way) {
 
 /* A running sum would carry them along. The oracle's tolerance counts a box's own pixels alone. */
 CASE(nans_and_huge_values_stay_in_their_own_boxes) {
-    const int64_t sides[][2] = {{3, 3}, {9, 9}, {1, 40}, {40, 1}, {20, 13}, {150, 2}};
+    const int64_t sides[][2] = {{3, 3}, {2, 70}, {9, 9}, {40, 1}, {20, 13}, {150, 2}};
 
-    for (int turn = 0; turn < by_effort(3, 12, 30, 30); turn++) {
+    for (int turn = 0; turn < by_effort(3, 6, 30, 30); turn++) {
         const int64_t *side = sides[turn % (int)LENGTH(sides)];
         filter_case filter = filter_of(BOX, reals, side[0], side[1]);
 
@@ -131,9 +140,20 @@ CASE(rows_need_not_be_aligned) {
     }
 }
 
+CASE(random_boxes_are_right_on_random_images) {
+    for (int turn = 0; turn < by_effort(0, 10, 40, 150); turn++) {
+        pixel_format format = effort == FULL ? format_at(turn % 4) : turn % 4 ? reals : rgba;
+
+        seed_random((uint64_t)turn);
+        int64_t width = random_side(2200);
+        check_filter_at_random(filter_of(BOX, format, width, random_side(250)));
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_format_is_right_at_every_size),
+        TEST(an_image_may_take_several_tiles_each_way),
         TEST(sides_may_have_any_length),
         TEST(ties_go_to_even),
         TEST(the_largest_sums_are_exact),
@@ -141,6 +161,7 @@ int main(int argc, char **argv) {
         TEST(nans_and_huge_values_stay_in_their_own_boxes),
         TEST(a_box_of_reals_may_be_far_larger_than_the_image),
         TEST(rows_need_not_be_aligned),
+        TEST(random_boxes_are_right_on_random_images),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

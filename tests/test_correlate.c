@@ -7,13 +7,24 @@ static const pixel_format rgba = {FERRY_U8, 4, FERRY_U8};
 static const pixel_format reals = {FERRY_F32, 3, FERRY_F32};
 
 CASE(every_format_is_right_with_a_small_mask) {
-    for (int turn = 0; turn < by_effort(5, 3, 8, FORMATS); turn++)
+    for (int turn = 0; turn < by_effort(4, 2, 8, FORMATS); turn++)
         check_filter_at_sizes(filter_of(CORRELATE, format_at(turn), 5, 5),
-                              turn < INPUT_FORMATS ? by_effort(3, 25, 25, 50) : 5);
+                              turn < INPUT_FORMATS ? by_effort(2, 25, 25, 50) : 5);
+}
+
+/* Other cases have too few rows for this on a simulator. */
+CASE(some_windows_meet_no_edge) {
+    for (int turn = 0; turn < 2; turn++) {
+        filter_case filter = filter_of(CORRELATE, reals, 5, turn ? 8 : 5);
+
+        filter.height = turn ? 37 : 15;
+        filter.width = turn ? 2 : 11;
+        check_filter(filter);
+    }
 }
 
 CASE(every_format_is_right_with_a_large_mask) {
-    for (int turn = 0; turn < by_effort(4, 2, 5, INPUT_FORMATS + 4); turn++)
+    for (int turn = 0; turn < by_effort(2, 2, 5, INPUT_FORMATS + 4); turn++)
         check_filter_at_sizes(filter_of(CONVOLVE, format_at(turn), 10, 9),
                               by_effort(2, 15, 25, 25));
 }
@@ -23,7 +34,7 @@ CASE(small_masks_may_have_any_sides) {
         filter_kind kind = turn % 2 ? CORRELATE : CONVOLVE;
         pixel_format format = format_at(effort == FULL ? turn : 1);
 
-        if (sampled(turn + 20, 11))
+        if (sampled(turn + 5, 17))
             check_filter_at_sizes(filter_of(kind, format, 1 + turn % 7, 1 + turn / 7),
                                   by_effort(2, 5, 5, 5));
     }
@@ -46,7 +57,7 @@ CASE(a_mask_may_be_far_larger_than_the_image) {
     const int64_t sides[][2] = {
         {21, 18}, {FERRY_MAX_MASK_SIDE, 1}, {2, FERRY_MAX_MASK_SIDE}, {4096, 4096}};
 
-    for (int turn = 0; turn < by_effort(EDGES, 3 * EDGES, 3 * EDGES, 3 * EDGES + 1); turn++) {
+    for (int turn = 0; turn < by_effort(2, 2 * EDGES, 3 * EDGES, 3 * EDGES + 1); turn++) {
         filter_case filter = filter_of(turn % 2 ? CORRELATE : CONVOLVE, reals,
                                        sides[turn / EDGES][0], sides[turn / EDGES][1]);
 
@@ -58,7 +69,7 @@ CASE(a_mask_may_be_far_larger_than_the_image) {
 }
 
 CASE(integers_tie_to_even_and_saturate) {
-    for (int turn = 0; turn < 4 * by_effort(4, 2, 4, 8); turn++) {
+    for (int turn = 0; turn < 4 * by_effort(1, 1, 4, 8); turn++) {
         filter_case filter = filter_of(CORRELATE, format_at(turn / 4), turn % 2 ? 10 : 5, 5);
 
         filter.weights = HALF_WEIGHTS;
@@ -99,7 +110,7 @@ CASE(weights_may_be_infinite_or_all_zero) {
 }
 
 CASE(rows_need_not_be_aligned) {
-    for (int turn = 0; turn < by_effort(2, 1, 3, INPUT_FORMATS); turn++) {
+    for (int turn = 0; turn < by_effort(1, 1, 3, INPUT_FORMATS); turn++) {
         filter_case filter = filter_of(CORRELATE, format_at(turn), turn % 5 == 1 ? 10 : 5, 5);
 
         filter.in.layout = turn % 3 == 1 ? PITCHED : CROPPED;
@@ -109,32 +120,45 @@ CASE(rows_need_not_be_aligned) {
 }
 
 CASE(masks_may_have_any_type_and_lie_anywhere) {
-    const ferry_type few[] = {FERRY_F32, FERRY_I16};
-
-    for (int turn = 0; turn < by_effort(9, SITES, SITES, 2 * SITES); turn++) {
+    for (int turn = 0; turn < by_effort(PLACES, PLACES, SITES, 2 * SITES); turn++) {
         filter_case filter = filter_of(turn / 2 % 2 ? CORRELATE : CONVOLVE, reals, 5, 5);
-        bool needs_no_kernel = input_site(turn).place == ON_HOST;
 
-        filter.height = filter.width = 6;
+        filter.height = filter.width = 4;
         filter.mask = input_site(turn);
-        filter.mask_type =
-            effort == FULL || needs_no_kernel ? number_types[turn % NUMBER_TYPES] : few[turn % 2];
+        if (effort == FULL) filter.mask_type = number_types[turn % NUMBER_TYPES];
+        else if (filter.mask.place == ON_DEVICE) filter.mask_type = FERRY_I16;
         if (device_has(filter.mask_type)) check_filter(filter);
     }
 }
 
-CASE(a_mask_of_f64_on_the_host_needs_none_on_the_device) {
-    WITHOUT_F64();
-    filter_case filter = filter_of(CORRELATE, reals, 5, 5);
+CASE(the_host_converts_masks_of_every_type) {
+    for (int turn = 0; turn < NUMBER_TYPES; turn++) {
+        filter_case filter = filter_of(CONVOLVE, reals, 5, 5);
 
-    filter.mask_type = FERRY_F64;
-    check_filter(filter);
+        filter.height = filter.width = 2;
+        filter.mask = SITE(ON_HOST, (site_layout)(turn % LAYOUTS));
+        filter.mask_type = number_types[turn];
+        check_filter(filter);
+    }
+}
+
+CASE(random_masks_are_right_on_random_images) {
+    for (int turn = 0; turn < by_effort(0, 10, 40, 100); turn++) {
+        seed_random((uint64_t)turn);
+        int64_t sides[] = {7 + random_side(300), 0};
+
+        sides[1] = random_side(20);
+        check_filter_at_random(filter_of(turn % 3 ? CORRELATE : CONVOLVE,
+                                         turn % 4 < 2 ? rgba : reals, sides[turn % 2],
+                                         sides[1 - turn % 2]));
+    }
 }
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_format_is_right_with_a_small_mask),
         TEST(every_format_is_right_with_a_large_mask),
+        TEST(some_windows_meet_no_edge),
         TEST(small_masks_may_have_any_sides),
         TEST(large_masks_may_have_any_sides),
         TEST(a_mask_may_be_far_larger_than_the_image),
@@ -143,7 +167,8 @@ int main(int argc, char **argv) {
         TEST(weights_may_be_infinite_or_all_zero),
         TEST(rows_need_not_be_aligned),
         TEST(masks_may_have_any_type_and_lie_anywhere),
-        TEST(a_mask_of_f64_on_the_host_needs_none_on_the_device),
+        TEST(the_host_converts_masks_of_every_type),
+        TEST(random_masks_are_right_on_random_images),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

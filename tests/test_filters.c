@@ -7,26 +7,30 @@
 
 #define OPTIONS(...) (&FERRY_INIT(ferry_filter_options, __VA_ARGS__))
 
-/* One for each kernel, in the forms that the other suites build too. Most cases take the first. */
+/* Neither count shares a factor with the number of edges. */
+enum { SAMPLES = 9 };
+
+static int samples_to_try(void) {
+    return effort <= REDUCED ? 4 : SAMPLES;
+}
+
+/* One for each kernel, in the forms that the other suites build too. */
 static filter_case sample_filter(int64_t turn) {
     static const struct {
         filter_kind kind;
         int format;
         int64_t width, height;
-    } samples[] = {
-        {BOX, 0, 9, 14},      {CORRELATE, 1, 5, 5},
-        {GAUSSIAN, 1, 9, 9},  {GRADIENTS_AND_MAGNITUDE, 0, 3, 3},
-        {CONVOLVE, 1, 2, 12}, {BOX, 1, 4, 6},
-        {SOBEL, 1, 3, 3},     {CONVOLVE_SEPARABLE, 1, 400, 4},
+    } samples[SAMPLES] = {
+        {BOX, 0, 9, 13},     {CORRELATE, 1, 5, 5},
+        {GAUSSIAN, 1, 9, 9}, {GRADIENTS_AND_MAGNITUDE, 0, 3, 3},
+        {BOX, 1, 2, 66},     {CONVOLVE, 1, 2, 12},
+        {SOBEL, 1, 3, 3},    {CONVOLVE_SEPARABLE, 1, 400, 4},
+        {BOX, 0, 2100, 4},
     };
-    int64_t index = turn % by_effort(4, 4, LENGTH(samples), LENGTH(samples));
+    int64_t index = turn % samples_to_try();
 
     return filter_of(samples[index].kind, format_at(samples[index].format), samples[index].width,
                      samples[index].height);
-}
-
-static int samples_to_try(void) {
-    return (int)by_effort(4, 4, 8, 8);
 }
 
 /* With these weights a result's digits name the pixels. The numbers are SciPy's. */
@@ -62,8 +66,10 @@ CASE(edges_and_even_masks_are_placed_as_in_scipy) {
 }
 
 CASE(images_may_lie_anywhere) {
-    for (int turn = 0; turn < by_effort(9, SITES, 2 * SITES, 16 * SITES); turn++) {
-        filter_case filter = sample_filter(effort == FULL ? turn : turn % 2);
+    for (int turn = 0; turn < by_effort(5, 9, 2 * SITES, 16 * SITES); turn++) {
+        filter_case filter = sample_filter(effort == FULL    ? turn / 2
+                                           : effort == USUAL ? turn % 2
+                                                             : 0);
 
         filter.in = input_site(turn);
         filter.out = output_site(turn);
@@ -109,16 +115,30 @@ CASE(bands_of_any_height_leave_no_seams) {
     for (int turn = 0; turn < by_effort(10, 140, 280, 840); turn++) {
         filter_case filter = filter_for_bands(turn);
 
-        filter.in.place = places[turn % 3];
+        filter.in.place = places[turn / 2 % 3];
         filter.out.place = places[turn / 11 % 3];
         filter.options.band_rows = heights[turn % 7];
         check_bands(filter);
     }
 }
 
+/* Long boxes of reals are summed in strips, which must start at the same rows in any band. */
+CASE(bands_do_not_change_how_a_long_box_rounds) {
+    for (int turn = 0; turn < by_effort(1, EDGES, EDGES, 3 * EDGES); turn++) {
+        filter_case filter = filter_of(BOX, format_at(1), 2, 66);
+
+        filter.height = by_effort(12, 300, 300, 300);
+        filter.width = by_effort(1, 8, 8, 40);
+        filter.in = filter.out = turn % 2 ? PLAIN_HOST : PLAIN_DEVICE;
+        filter.options.edge = (uint32_t)turn % EDGES;
+        filter.options.band_rows = 7 + 19 * turn;
+        check_bands(filter);
+    }
+}
+
 CASE(a_halo_may_be_deeper_than_the_image_or_half_of_it) {
     for (int turn = 0; turn < by_effort(EDGES, 16 * EDGES, 16 * EDGES, 32 * EDGES); turn++) {
-        filter_case filter = filter_for_bands(turn / (16 * EDGES) * 4);
+        filter_case filter = filter_for_bands(turn / (16 * EDGES) * 5);
 
         filter.height = 2 + (turn / EDGES + 4) % 16;
         filter.in = filter.out = turn % 2 ? PLAIN_HOST : PLAIN_DEVICE;
@@ -129,8 +149,10 @@ CASE(a_halo_may_be_deeper_than_the_image_or_half_of_it) {
 }
 
 CASE(images_in_bands_may_lie_anywhere) {
-    for (int turn = 0; turn < by_effort(5, SITES, SITES, 8 * SITES); turn++) {
-        filter_case filter = filter_for_bands(effort == FULL ? turn : turn % 2);
+    for (int turn = 0; turn < by_effort(2, 9, SITES, 8 * SITES); turn++) {
+        filter_case filter = filter_for_bands(effort == FULL    ? turn / 2
+                                              : effort == USUAL ? turn % 2
+                                                                : 0);
 
         filter.in = input_site(turn + 1);
         filter.out = output_site(turn + SITES);
@@ -150,12 +172,12 @@ CASE(other_queues_share_the_bands) {
     for (int turn = 0; turn < by_effort(0, 20, 40, 120); turn++) {
         filter_case filter = filter_for_bands(turn);
 
-        filter.in = SITE(turn % 3 ? ON_HOST : ON_PINNED, turn % 7 ? CONTIGUOUS : REVERSED);
-        filter.out = SITE(turn % 3 == 1 ? ON_PINNED : ON_HOST, PITCHED);
-        filter.mask = turn % 8 == 1 ? PLAIN_DEVICE : PLAIN_HOST;
-        filter.options.band_rows = turn % 9;
+        filter.in = SITE(turn / 2 % 3 ? ON_HOST : ON_PINNED, turn % 7 ? CONTIGUOUS : REVERSED);
+        filter.out = SITE(turn / 2 % 3 == 1 ? ON_PINNED : ON_HOST, PITCHED);
+        filter.mask = turn % 8 == 1 && effort > REDUCED ? PLAIN_DEVICE : PLAIN_HOST;
+        filter.options.band_rows = turn % 11;
         filter.options.other_queues = others;
-        filter.options.other_queue_count = effort == FULL || turn % 4 == 1 ? 2 : 1;
+        filter.options.other_queue_count = effort == FULL || turn % samples_to_try() == 2 ? 2 : 1;
         check_bands(filter);
     }
     ferry_queue_release(others[0]);
@@ -165,7 +187,7 @@ CASE(other_queues_share_the_bands) {
 CASE(host_images_may_exceed_the_memory_limit) {
     if (simulated) skip();
     limit_memory("2M");
-    for (int turn = 0; turn < by_effort(0, 2, 5, 10); turn++) {
+    for (int turn = 0; turn < by_effort(0, 2, 4, 7); turn++) {
         filter_case filter = sample_filter(turn);
 
         filter.width = 200;
@@ -207,8 +229,8 @@ CASE(with_only_device_and_pinned_arrays_a_filter_does_not_wait) {
         pthread_t watcher;
         void *gave_up = NULL;
 
-        filter.in.place = filter.mask.place = turn % 3 == 1 ? ON_PINNED : ON_DEVICE;
-        filter.out.place = turn % 3 == 2 ? ON_PINNED : ON_DEVICE;
+        filter.in.place = filter.mask.place = turn / samples_to_try() == 1 ? ON_PINNED : ON_DEVICE;
+        filter.out.place = turn / samples_to_try() == 2 ? ON_PINNED : ON_DEVICE;
         filter.options.band_rows = turn % 5 == 3 ? 16 : 0;
         filter_trial trial = begin_filter(filter);
         OK(ferry_signal_create(producer, &signal));
@@ -268,7 +290,7 @@ CASE(extreme_knobs_give_the_same_result) {
                   "filter.box_percent = %d",
                   set[0], set[1], set[2], set[3], set[4], set[5], set[6], set[7], set[8], set[9]);
         for (int sample = 0; sample < samples_to_try(); sample++) {
-            if (sampled(turn * 5 + sample, 2))
+            if (sampled(turn * 5 + sample, effort == REDUCED ? 3 : 2))
                 check_filter_at_sizes(sample_filter(sample), by_effort(1, 3, 5, 12));
         }
     }
@@ -276,14 +298,17 @@ CASE(extreme_knobs_give_the_same_result) {
 
 CASE(filters_need_no_fast_paths) {
     WITHOUT_FAST_PATHS();
-    for (int turn = 0; turn < by_effort(1, 1, 4, 8); turn++)
+    for (int turn = 0; turn < by_effort(1, 1, 4, SAMPLES); turn++)
         check_filter_at_sizes(sample_filter(turn), by_effort(1, 3, 3, 5));
 }
 
 CASE(filters_need_no_f64) {
     WITHOUT_F64();
     for (int turn = 0; turn < samples_to_try(); turn++) {
-        if (effort != REDUCED || turn == 2) check_filter(sample_filter(turn));
+        filter_case filter = sample_filter(turn);
+
+        filter.mask_type = FERRY_F64;
+        if (effort > REDUCED || turn == 1) check_filter(filter);
     }
 }
 
@@ -344,7 +369,7 @@ static void check_large(filter_case filter, int64_t height, int64_t width) {
 CASE(images_may_be_huge_and_their_sides_as_long_as_the_limit) {
     const int64_t shapes[][2] = {{32768 + 21, 32768 + 12}, {5, 1 << 28}, {1 << 28, 5}};
     const filter_case filters[] = {
-        filter_of(BOX, format_at(0), 9, 14), filter_of(CORRELATE, format_at(0), 5, 5),
+        filter_of(BOX, format_at(0), 9, 13), filter_of(CORRELATE, format_at(0), 5, 5),
         filter_of(CORRELATE, format_at(0), 8, 3), filter_of(GAUSSIAN, format_at(0), 9, 9),
         filter_of(SOBEL, format_at(0), 3, 3)};
 
@@ -356,7 +381,7 @@ CASE(images_may_be_huge_and_their_sides_as_long_as_the_limit) {
         check_large(filters[turn / 3], shapes[turn % 3][0], shapes[turn % 3][1]);
     check_large(filter_of(BOX, format_at(0), 3000, 5), shapes[0][0], shapes[0][1]);
     check_large(filter_of(CORRELATE_SEPARABLE, format_at(0), 300, 3), shapes[0][0], shapes[0][1]);
-    check_large(filter_of(BOX, format_at(1), 4, 6), 27000, 27001);
+    check_large(filter_of(SOBEL, format_at(1), 3, 3), 27000, 27001);
 }
 
 static ferry_array untouched(ferry_type type, ferry_shape shape) {
@@ -469,6 +494,7 @@ int main(int argc, char **argv) {
         TEST(edges_and_even_masks_are_placed_as_in_scipy),
         TEST(images_may_lie_anywhere),
         TEST(bands_of_any_height_leave_no_seams),
+        TEST(bands_do_not_change_how_a_long_box_rounds),
         TEST(a_halo_may_be_deeper_than_the_image_or_half_of_it),
         TEST(images_in_bands_may_lie_anywhere),
         TEST(other_queues_share_the_bands),

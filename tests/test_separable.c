@@ -7,7 +7,7 @@
 static const pixel_format reals = {FERRY_F32, 3, FERRY_F32};
 
 CASE(every_format_is_right_at_every_size) {
-    for (int turn = 0; turn < by_effort(4, 2, 6, FORMATS); turn++)
+    for (int turn = 0; turn < by_effort(2, 2, 6, FORMATS); turn++)
         check_filter_at_sizes(filter_of(CORRELATE_SEPARABLE, format_at(turn), 9, 9),
                               turn < INPUT_FORMATS ? by_effort(3, 25, 25, 50) : 5);
 }
@@ -17,7 +17,7 @@ CASE(sides_may_have_any_length) {
                                 {3, 3},  {7, 7},   {8, 8},   {16, 17},   {17, 16}, {33, 32},
                                 {2, 65}, {64, 3},  {1, 300}, {1100, 2},  {3, 700}, {129, 128}};
 
-    for (int turn = 0; turn < by_effort(4, 4, 8, 2 * LENGTH(sides)); turn++) {
+    for (int turn = 0; turn < by_effort(3, 6, 12, 2 * LENGTH(sides)); turn++) {
         const int64_t *side = sides[turn % (int)LENGTH(sides)];
         filter_kind kind = turn % 3 ? CORRELATE_SEPARABLE : CONVOLVE_SEPARABLE;
 
@@ -28,7 +28,7 @@ CASE(sides_may_have_any_length) {
 }
 
 CASE(a_mask_may_be_far_larger_than_the_image) {
-    int64_t side = by_effort(150, FERRY_MAX_MASK_SIDE, FERRY_MAX_MASK_SIDE, FERRY_MAX_MASK_SIDE);
+    int64_t side = by_effort(40, 20000, FERRY_MAX_MASK_SIDE, FERRY_MAX_MASK_SIDE);
 
     for (uint32_t edge = 0; edge < EDGES; edge++) {
         filter_case filter =
@@ -70,7 +70,7 @@ CASE(a_nan_reaches_as_far_as_the_mask_and_no_further) {
 }
 
 CASE(rows_need_not_be_aligned) {
-    for (int turn = 0; turn < by_effort(2, 1, 2, INPUT_FORMATS); turn++) {
+    for (int turn = 0; turn < by_effort(1, 1, 2, INPUT_FORMATS); turn++) {
         filter_case filter =
             filter_of(CORRELATE_SEPARABLE, format_at(turn), 9, turn % 5 == 1 ? 130 : 9);
 
@@ -81,7 +81,7 @@ CASE(rows_need_not_be_aligned) {
 }
 
 CASE(weights_may_lie_anywhere) {
-    for (int turn = 0; turn < by_effort(5, 9, 9, SITES); turn++) {
+    for (int turn = 0; turn < by_effort(2, 2, 9, SITES); turn++) {
         filter_case filter =
             filter_of(turn % 2 ? CORRELATE_SEPARABLE : CONVOLVE_SEPARABLE, reals, 4, 6);
 
@@ -125,6 +125,48 @@ CASE(a_gaussian_leaves_a_flat_image_as_it_is) {
     }
 }
 
+/* Other cases have too few pixels for this on a simulator. The second takes two passes. */
+CASE(some_windows_meet_no_edge_and_tiles_have_neighbours) {
+    const int64_t shapes[][4] = {{3, 3, 34, 2}, {310, 2, 1, 2}, {3, 1, 1, 180}};
+
+    for (size_t turn = 0; turn < LENGTH(shapes); turn++) {
+        filter_case filter =
+            filter_of(CORRELATE_SEPARABLE, reals, shapes[turn][0], shapes[turn][1]);
+
+        filter.height = shapes[turn][2];
+        filter.width = shapes[turn][3];
+        filter.options.edge = FERRY_EDGE_CONSTANT;
+        check_filter(filter);
+    }
+}
+
+/* For each number of channels, the last width that a tile of 1024 elements takes, and the next. */
+CASE(masks_are_right_where_one_pass_becomes_two) {
+    const int64_t widths[] = {897, 449, 300, 225};
+
+    for (int turn = 0; turn < by_effort(0, 2, 2, 8); turn++) {
+        pixel_format format = format_at(1 + 3 * (turn / 2));
+        filter_case filter =
+            filter_of(CONVOLVE_SEPARABLE, format, widths[format.channels - 1] + turn % 2, 4);
+
+        filter.height = 18;
+        filter.width = filter.mask_width + 50;
+        filter.options.edge = (uint32_t)turn % EDGES;
+        check_filter(filter);
+    }
+}
+
+CASE(random_masks_are_right_on_random_images) {
+    for (int turn = 0; turn < by_effort(0, 10, 40, 120); turn++) {
+        filter_kind kind = turn % 3 ? CORRELATE_SEPARABLE : CONVOLVE_SEPARABLE;
+
+        seed_random((uint64_t)turn);
+        int64_t width = random_side(1200);
+        check_filter_at_random(
+            filter_of(kind, format_at(effort == FULL ? turn % 4 : 1), width, random_side(1200)));
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_format_is_right_at_every_size),
@@ -136,6 +178,9 @@ int main(int argc, char **argv) {
         TEST(weights_may_lie_anywhere),
         TEST(a_gaussian_reaches_four_deviations),
         TEST(a_gaussian_leaves_a_flat_image_as_it_is),
+        TEST(some_windows_meet_no_edge_and_tiles_have_neighbours),
+        TEST(masks_are_right_where_one_pass_becomes_two),
+        TEST(random_masks_are_right_on_random_images),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -6,10 +6,11 @@
 static const pixel_format reals = {FERRY_F32, 3, FERRY_F32};
 
 CASE(magnitudes_are_right_in_every_format) {
-    for (int turn = 0; turn < by_effort(5, 3, 6, FORMATS); turn++) {
+    for (int turn = 0; turn < by_effort(5, 2, 6, FORMATS); turn++) {
         filter_case filter = filter_of(SOBEL, format_at(turn), 3, 3);
 
         check_filter_at_sizes(filter, turn < INPUT_FORMATS ? by_effort(3, 25, 25, 50) : 5);
+        filter.height += 3;
         filter.pixels = FAINT_PIXELS;
         check_filter(filter);
         filter.pixels = STARK_PIXELS;

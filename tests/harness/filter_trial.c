@@ -12,8 +12,8 @@ filter_case filter_of(filter_kind kind, pixel_format format, int64_t mask_width,
         .kind = kind,
         .format = format,
         .magnitude_type = format.result_type,
-        .height = by_effort(9, 21, 21, 70),
-        .width = by_effort(19, 83, 83, 301),
+        .height = by_effort(6, 21, 21, 70),
+        .width = by_effort(11, 83, 83, 301),
         .mask_width = kind < SOBEL ? mask_width : 3,
         .mask_height = kind < SOBEL ? mask_height : 3,
         .sigma_x = (double)(mask_width - 1) / 8,
@@ -173,26 +173,43 @@ void check_filter(filter_case filter) {
     end_filter(&trial);
 }
 
-/* The largest come first, so that a few turns reach the kernels' interiors. The lists' lengths and
- * the number of edges have no factor in common. */
+/* Cuts the image down until the oracle has about so many terms to add. */
+static void shrink(filter_case *filter, int64_t terms) {
+    int64_t channels = filter->format.channels ? filter->format.channels : 1;
+    int64_t taps = filter->kind == CORRELATE || filter->kind == CONVOLVE
+                       ? filter->mask_width * filter->mask_height
+                       : filter->mask_width + filter->mask_height;
+    int64_t most_pixels = terms / channels / (taps + 16) + 1;
+
+    while (filter->width * filter->height > most_pixels) {
+        if (filter->width > 32 * filter->height || filter->height < 2) filter->width /= 2;
+        else filter->height -= (filter->height + 3) / 4;
+    }
+}
+
+/* The lists' lengths and the number of edges have no factor in common. */
 void check_filter_at_sizes(filter_case filter, int64_t turns) {
     static const int64_t widths[] = {1100, 1, 130, 2,  64,  3,   257, 5,  16, 31,  512, 8,
                                      33,   4, 127, 17, 255, 128, 65,  15, 7,  256, 2051};
     static const int64_t heights[] = {37, 1, 70, 2, 16, 1, 3, 33, 8, 131, 5, 64, 17, 32, 9, 4, 65};
-    int64_t channels = filter.format.channels ? filter.format.channels : 1;
-    int64_t taps = filter.kind == CORRELATE || filter.kind == CONVOLVE
-                       ? filter.mask_width * filter.mask_height
-                       : filter.mask_width + filter.mask_height;
-    int64_t most_pixels = by_effort(10000, 1000000, 2000000, 8000000) / channels / (taps + 16) + 1;
 
     for (int64_t turn = 0; turn < turns; turn++) {
         filter.width = widths[turn % (int64_t)LENGTH(widths)];
         filter.height = heights[turn % (int64_t)LENGTH(heights)];
-        while (filter.width * filter.height > most_pixels) {
-            if (filter.width > 8 * filter.height || filter.height < 2) filter.width /= 2;
-            else filter.height -= (filter.height + 3) / 4;
-        }
         filter.options.edge = (filter.options.edge + 1) % EDGES;
+        shrink(&filter, by_effort(5000, 2000000, 4000000, 8000000));
         check_filter(filter);
     }
+}
+
+int64_t random_side(int64_t most) {
+    return (int64_t)pow((double)most + 1, random_share());
+}
+
+void check_filter_at_random(filter_case filter) {
+    filter.width = random_side(4000) + random_below(2) * filter.mask_width;
+    filter.height = random_side(400) + random_below(2) * filter.mask_height;
+    filter.options.edge = (uint32_t)random_below(EDGES);
+    shrink(&filter, by_effort(5000, 4000000, 10000000, 40000000));
+    check_filter(filter);
 }
