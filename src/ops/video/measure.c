@@ -20,7 +20,7 @@ static const fy_preset presets[] = {
 const fy_op_family fy_video_family = {
     "video",
     {
-        [GROUP] = {"group", {64, 128, 256, 512}},
+        [GROUP] = {"group", {64, 128, 256, 512, 1024}},
         [PATCH_ROWS] = {"patch_rows", {4, 8}},
         [ITEMS_PER_UNIT] = {"items_per_unit", {512, 1024, 2048, 4096}},
         [LOCKSTEP] = {"lockstep", {FY_OFF, FY_ON}},
@@ -31,7 +31,7 @@ const fy_op_family fy_video_family = {
 };
 
 /* With the largest choices above, these keep the kernels' 32-bit sums from wrapping. */
-enum { PATCH_BYTES = 16, BAND_COLUMNS = 4096 };
+enum { PATCH_BYTES = 16, MOST_TILE_ROWS = 4096, BAND_COLUMNS = 4096 };
 
 enum { LONGEST_RUN = 64, SMALL_GROUP = 64, FIGURES_GROUP = 128, BANDS_PER_UNIT = 8 };
 
@@ -55,9 +55,9 @@ static plan plan_for(const fy_device *device, const ferry_array *frames) {
     how.columns = on_cpu ? BAND_COLUMNS : PATCH_BYTES / fy_type_bytes(frames->type);
     how.down = fy_divide_up(frames->shape[1], how.rows);
     how.across = fy_divide_up(frames->shape[2], how.columns);
+    int64_t wanted = fy_min(knobs[GROUP], MOST_TILE_ROWS / how.rows);
     int64_t parts = how.down * how.across;
-    if (!on_cpu)
-        how.group = fy_fit_group(device, parts < knobs[GROUP] ? SMALL_GROUP : knobs[GROUP]);
+    if (!on_cpu) how.group = fy_fit_group(device, parts < wanted ? SMALL_GROUP : wanted);
     how.tiles = fy_divide_up(parts, how.group);
 
     /* Each run reads the frame before it once more, so there are only enough to fill the device. */

@@ -6,7 +6,7 @@
  * the lane before. The first lane's is the seam, whose rows the warp's lanes share among them. */
 
 #define COLUMNS (16 / SIZE)
-#define SEAM_ROWS ((ROWS + WARP - 1) / WARP)
+#define SEAM_ROWS (WARP > 1 ? 1 : ROWS)
 
 typedef struct {
     uint words[ROWS][4];
@@ -87,18 +87,33 @@ INLINE void load_rows(patch *to, const outline *own, spot corner) {
     }
 }
 
+INLINE void load_seam(uint *pair, const outline *first, spot frame, int row) {
+    bool joins = first->has_left && row < first->rows;
+
+    pair[0] = joins ? pixel_at(frame, first->top + row, first->left - 1) : 0;
+    pair[1] = joins ? pixel_at(frame, first->top + row, first->left) : 0;
+}
+
 /* Where the frame ends, a pixel stands in for its missing neighbour, and so makes no step. */
 INLINE void load_patch(patch *to, const outline *own, const outline *first, spot frame) {
     spot corner = moved(frame, own->top, own->left);
 
     load_rows(to, own, corner);
     load_row(to->above, own, corner, own->has_above ? -1 : 0);
-    UNROLLED for (int i = 0; i < SEAM_ROWS; i++) {
-        int row = i * WARP + LANE;
-        bool joins = first->has_left && row < first->rows;
-        to->seam[i][0] = joins ? pixel_at(frame, first->top + row, first->left - 1) : 0;
-        to->seam[i][1] = joins ? pixel_at(frame, first->top + row, first->left) : 0;
-    }
+#if WARP > 1
+    load_seam(to->seam[0], first, frame, LANE);
+#else
+    UNROLLED for (int row = 0; row < ROWS; row++) load_seam(to->seam[row], first, frame, row);
+#endif
+}
+
+INLINE uint steps_on_seam(const patch *now) {
+    uint sum = gap(now->seam[0][0], now->seam[0][1]);
+
+#if WARP == 1
+    UNROLLED for (int row = 1; row < ROWS; row++) sum += gap(now->seam[row][0], now->seam[row][1]);
+#endif
+    return sum;
 }
 
 /* Zeroes what lies right of the frame. It is apart from the loads, which are then not waited for.

@@ -37,7 +37,7 @@ INLINE void sum_steps_down(uint *sums, const outline *own, const patch *now) {
     UNROLLED for (int i = 0; i < 4; i++) {
         first = add_gaps(first, now->words[0][i], now->above[i]);
     }
-    sums[BORDER_STEPS] = on_border ? first : 0;
+    sums[BORDER_STEPS] += on_border ? first : 0;
     sums[INNER_STEPS] = on_border ? 0 : first;
     UNROLLED for (int row = 1; row < ROWS; row++) {
         uint sum = sums[INNER_STEPS];
@@ -48,10 +48,10 @@ INLINE void sum_steps_down(uint *sums, const outline *own, const patch *now) {
     }
 }
 
-INLINE void sum_steps_across(uint *sums, const outline *own, const patch *now) {
+INLINE void sum_steps_across(uint *sums, const outline *own, const patch *now, const uint *lefts) {
     UNROLLED for (int row = 0; row < ROWS; row++) {
         const uint *words = now->words[row];
-        uint left = warp_read_below(words[3], 1);
+        uint left = lefts[row];
 
         UNROLLED for (int i = 0; i < 4; i++) {
             uint shifted = shifted_in(left, words[i], i || (LANE && own->left)) & inside(own, i);
@@ -76,16 +76,10 @@ typedef struct {
     local uint *totals;
 } walker;
 
-INLINE void deliver(walker *item, uint *sums, const patch *now) {
-    uint seam = 0;
-
-    UNROLLED for (int i = 0; i < SEAM_ROWS; i++) seam += gap(now->seam[i][0], now->seam[i][1]);
-    UNROLLED for (int i = 0; i < SUMS; i++) {
-        sums[i] = warp_sum((item->is_spare ? 0 : sums[i]) + (i == BORDER_STEPS ? seam : 0));
-    }
+INLINE void deliver(walker *item, const uint *sums) {
 #if WARP > 1
-    uint own = sums[0];
-    UNROLLED for (int i = 1; i < SUMS; i++) own = LANE == i ? sums[i] : own;
+    uint own = 0;
+    UNROLLED for (int i = 0; i < SUMS; i++) own |= LANE == i ? sums[i] : 0;
     if (LANE < SUMS) atomic_add(item->totals + LANE, own);
 #else
     UNROLLED for (int i = 0; i < SUMS; i++) atomic_add(item->totals + i, sums[i]);
@@ -93,21 +87,39 @@ INLINE void deliver(walker *item, uint *sums, const patch *now) {
     item->totals += SUMS;
 }
 
-/* Leaves the next frame's patch in `other`, and says whether there is one. */
+/* Leaves the next frame's patch in `other`, and says whether there is one.
+ *
+ * The two branches keep the loads ahead of the arithmetic that hides them. Given the choice,
+ * NVIDIA's assembler puts them behind it, to save registers. The warp's exchanges stand in line
+ * with the loads, so those go first. */
 INLINE bool sum_frame(walker *item, const survey *all, patch *now, patch *other) {
     uint sums[SUMS] = {0};
+    uint lefts[ROWS];
     bool goes_on = item->to_come-- > 0;
 
     if (RAGGED) trim(now, &item->own);
+    UNROLLED for (int row = 0; row < ROWS; row++) {
+        lefts[row] = warp_read_below(now->words[row][3], 1);
+    }
     sum_changes(sums, all, now, other);
+    sums[CHANGED] = warp_sum(item->is_spare ? 0 : sums[CHANGED]);
+    sums[DIFFERENCE] = warp_sum(item->is_spare ? 0 : sums[DIFFERENCE]);
+    sums[BORDER_STEPS] = steps_on_seam(now);
     if (LOCKSTEP) group_sync();
+
     item->frame.at += all->frame_step;
     if (goes_on) load_patch(other, &item->own, &item->first, item->frame);
     if (PREFETCH && item->to_come > 0) prefetch_patch(&item->own, frame_of(all, item->frame.at, 1));
-    sum_levels(sums, all, now);
-    sum_steps_down(sums, &item->own, now);
-    sum_steps_across(sums, &item->own, now);
-    deliver(item, sums, now);
+    if (!item->is_spare) {
+        sum_levels(sums, all, now);
+        sum_steps_down(sums, &item->own, now);
+        sum_steps_across(sums, &item->own, now, lefts);
+    }
+
+    UNROLLED for (int i = 0; i < SUMS; i++) {
+        if (i != CHANGED && i != DIFFERENCE) sums[i] = warp_sum(sums[i]);
+    }
+    deliver(item, sums);
     return goes_on;
 }
 
