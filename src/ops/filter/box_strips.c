@@ -3,13 +3,14 @@
 #include "ops/filter/launch.h"
 #include "ops/filter/tuning.h"
 
+#include <stdlib.h>
 extern const fy_embedded fy_filter_box_pixels_cl, fy_filter_box_strips_cl;
 
 enum {
     LARGEST_GROUP = 256,
     MOST_PIXELS = 16,
     ITEMS_PER_HALO = 4,
-    ITEMS_PER_UNIT = 512, /* that keep a compute unit busy */
+    ITEMS_PER_UNIT = 1024, /* that keep a compute unit busy */
 
     /* With a mean up to 255, f32's error stays below 1 / (2 * area), its least distance to a half.
      */
@@ -104,5 +105,7 @@ ferry_status fy_box_in_strips(fy_op *op, const fy_band *band, const fy_mask *box
     fy_job_value(&job, &by, sizeof by);
     fy_job_long(&job, strip_rows);
     fy_job_long(&job, tiles);
+    fy_job_long(&job, fy_filter_tuning(op->device, FY_BOX_AHEAD));
+    fy_job_define(&job, "REFETCHES", getenv("REF") != NULL);
     return fy_band_launch(&job, "blur_strips", tiles * fy_divide_up(rows, strip_rows));
 }

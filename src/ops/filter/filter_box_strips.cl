@@ -146,7 +146,8 @@ INLINE origin find_origin(const source *image, local int *columns, int x, int ne
     return from;
 }
 
-KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long tiles_across) {
+KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long tiles_across,
+                        long ahead) {
     local column shared_sums[ZEROS + GROUP * STRIDE];
     local int columns[PIXELS * GROUP];
     local totals room[GROUP_ROOM];
@@ -176,6 +177,7 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
     int far = rear + (rows + box.rows - 1) * step;
     bool plain = ALIGNED && from.direct && min(rear, far) >= 0 && max(rear, far) < sizes.height;
     long pitch = step * in_pitch;
+    long lead = ahead * pitch;
     global const char *start =
         (global const char *)(source_row(&image, plain ? rear : 0) + from.first);
     global const char *front = start;
@@ -185,14 +187,23 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
         shared_sums[i].all = zero.all;
     UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) sums[pixel] = zero;
 
+    /* The rows that lie `ahead` are always on their way to the cache. */
+    int last = rows + box.rows - 1;
     int taken = 0;
+    _Pragma("unroll 1") for (int i = 0; plain && i < min((int)ahead, last); i++)
+        fetch_early(start + i * pitch);
     _Pragma("unroll 1") for (; plain && taken + BATCH <= box.rows; taken += BATCH) {
         raw batch[BATCH];
 
         UNROLLED for (int i = 0; i < BATCH; i++) batch[i] = load_direct(front + i * pitch);
+        UNROLLED for (int i = 0; i < BATCH; i++) {
+            if (taken + i + (int)ahead < last) fetch_early(front + i * pitch + lead);
+        }
         UNROLLED for (int i = 0; i < BATCH; i++) add_pixels(sums, &batch[i], &nothing);
         front += BATCH * pitch;
     }
+    _Pragma("unroll 1") for (int i = taken; plain && i < min(box.rows, last - (int)ahead); i++)
+        fetch_early(start + i * pitch + lead);
     _Pragma("unroll 1") for (; taken < box.rows; taken += 2) {
         raw first = load_pixels(&image, &from, rear + taken * step);
         raw second = nothing;
@@ -211,6 +222,8 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
         if (plain) {
             entering = load_direct(front);
             leaving = load_direct(start);
+            if (left > (int)ahead + 1) fetch_early(front + lead);
+            if (REFETCHES && left > (int)ahead + 1) fetch_early(start + lead);
         } else {
             entering = load_pixels(&image, &from, rear + box.rows * step);
             leaving = load_pixels(&image, &from, rear);

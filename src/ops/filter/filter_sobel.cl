@@ -5,7 +5,6 @@
 typedef struct {
     float dx;
     float dy;
-    float magnitude;
 } gradient;
 
 /* `above`, `level` and `below` each point to the window's left element. */
@@ -16,7 +15,6 @@ INLINE gradient gradient_of(const float *above, const float *level, const float 
         smooth(above[2 * step] - above[0], level[2 * step] - level[0], below[2 * step] - below[0]);
     result.dy =
         smooth(below[0] - above[0], below[step] - above[step], below[2 * step] - above[2 * step]);
-    result.magnitude = magnitude_of(result.dx, result.dy, MAGNITUDE_IS_REAL);
     return result;
 }
 
@@ -33,28 +31,21 @@ INLINE gradient gradient_anywhere(const source *image, int y, int element) {
     return gradient_of(window, window + 3, window + 6, 1);
 }
 
-KERNEL void apply_sobel(BAND, STENCIL, ARRAY(second), long second_pitch, ARRAY(last),
-                        long last_pitch) {
-    source image = SOURCE;
+/* Where a work-item's first element of each result goes. */
+typedef struct {
+    global char *at[3];
+    long pitches[3];
+} targets;
+
+/* Returns whether all the gradients were of a plain size. */
+INLINE bool make_strip(const source *image, int y, place at, targets to) {
+    global const in_t *own = source_row(image, y - 1) + at.element;
     float windows[(STRIP_ROWS + 2) * WINDOW];
-    place at = {0, 0, 0};
+    float most = 0;
+    uint least = UINT_MAX; /* bits less one, so that zero does not count */
 
-    if (GROUP_ID < frame_groups) {
-        if (!place_in_frame(sizes, interior, &at)) return;
-        gradient found = gradient_anywhere(&image, sizes.first + at.row, at.element);
-
-        if (RESULTS > 1) ROW_OF(out_t, out, at.row)[at.element] = TO(out_t, found.dx);
-        if (RESULTS > 1) ROW_OF(out_t, second, at.row)[at.element] = TO(out_t, found.dy);
-        if (RESULTS != 2)
-            ROW_OF(magnitude_t, last, at.row)[at.element] = TO(magnitude_t, found.magnitude);
-        return;
-    }
-    if (!place_in_interior(interior, (int)(GROUP_ID - frame_groups), (int)groups_across, &at))
-        return;
-
-    global const in_t *own = source_row(&image, sizes.first + at.row - 1) + at.element;
     UNROLLED for (int row = 0; row < STRIP_ROWS + 2; row++)
-        load_window(&own, in_pitch, windows + row * WINDOW);
+        load_window(&own, image->pitch, windows + row * WINDOW);
     UNROLLED for (int row = 0; row < STRIP_ROWS; row++) {
         float dx[4], dy[4], magnitudes[4];
 
@@ -64,15 +55,48 @@ KERNEL void apply_sobel(BAND, STENCIL, ARRAY(second), long second_pitch, ARRAY(l
 
             dx[i] = found.dx;
             dy[i] = found.dy;
-            magnitudes[i] = found.magnitude;
+            magnitudes[i] = plain_magnitude(dx[i], dy[i], MAGNITUDE_IS_REAL, sizeof(magnitude_t));
+            most = fmax(most, larger_of(dx[i], dy[i]));
+            least = min(least, as_uint(larger_of(dx[i], dy[i])) - 1);
         }
         if (RESULTS > 1 && row >= at.taken) {
-            STORE_QUAD(out_t, ROW_OF(out_t, out, at.row + row) + at.element, dx);
-            STORE_QUAD(out_t, ROW_OF(out_t, second, at.row + row) + at.element, dy);
+            STORE_QUAD(out_t, (global out_t *)to.at[0], dx);
+            STORE_QUAD(out_t, (global out_t *)to.at[1], dy);
         }
         if (RESULTS != 2 && row >= at.taken) {
-            STORE_QUAD(magnitude_t, ROW_OF(magnitude_t, last, at.row + row) + at.element,
-                       magnitudes);
+            STORE_QUAD(magnitude_t, (global magnitude_t *)to.at[2], magnitudes);
         }
+        UNROLLED for (int i = 0; i < 3; i++) to.at[i] += to.pitches[i];
+    }
+    return !IN_IS_REAL || RESULTS == 2 || (most <= MOST_PLAIN && least >= as_uint(LEAST_PLAIN) - 1);
+}
+
+KERNEL void apply_sobel(BAND, STENCIL, ARRAY(second), long second_pitch, ARRAY(last),
+                        long last_pitch) {
+    source image = SOURCE;
+    place at = {0, 0, 0};
+    int careful = 1;
+
+    if (GROUP_ID < frame_groups) {
+        if (!place_in_frame(sizes, interior, &at)) return;
+    } else {
+        if (!place_in_interior(interior, (int)(GROUP_ID - frame_groups), (int)groups_across, &at))
+            return;
+        targets to = {{(global char *)(ROW_OF(out_t, out, at.row) + at.element),
+                       (global char *)(ROW_OF(out_t, second, at.row) + at.element),
+                       (global char *)(ROW_OF(magnitude_t, last, at.row) + at.element)},
+                      {out_pitch, second_pitch, last_pitch}};
+        careful = make_strip(&image, sizes.first + at.row, at, to) ? 0 : 4 * STRIP_ROWS;
+    }
+
+    _Pragma("unroll 1") for (int i = 4 * at.taken; i < careful; i++) {
+        int row = at.row + i / 4;
+        int element = at.element + i % 4;
+        gradient found = gradient_anywhere(&image, sizes.first + row, element);
+        float magnitude = magnitude_of(found.dx, found.dy, MAGNITUDE_IS_REAL, sizeof(magnitude_t));
+
+        if (RESULTS > 1) ROW_OF(out_t, out, row)[element] = TO(out_t, found.dx);
+        if (RESULTS > 1) ROW_OF(out_t, second, row)[element] = TO(out_t, found.dy);
+        if (RESULTS != 2) ROW_OF(magnitude_t, last, row)[element] = TO(magnitude_t, magnitude);
     }
 }
