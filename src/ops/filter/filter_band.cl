@@ -50,6 +50,12 @@ INLINE global const in_t *source_row(const source *image, int y) {
     return (global const in_t *)(image->first + y * image->pitch);
 }
 
+/* For an element from 0 on. Oclgrind cannot run a division by 3 beside its remainder. */
+INLINE int pixel_of(int element) {
+    return (int)(CHANNELS == 3 ? mul_hi((uint)element, 0xaaaaaaabU) >> 1
+                               : (uint)element / CHANNELS);
+}
+
 /* The position on an axis that stands for `at`, or -1 if the constant does. */
 INLINE int fold(int at, int length, int edge) {
     if ((uint)at < (uint)length) return at;

@@ -26,8 +26,8 @@ KERNEL void apply_mask(BAND, ARRAY(weights), mask_sizes mask, long length, long 
     int row = strip * RUN;
     int rows = min(RUN, sizes.rows - row);
     int y = sizes.first + row - mask.top;
-    int x = element / CHANNELS - mask.left;
-    int channel = element - element / CHANNELS * CHANNELS;
+    int x = pixel_of(element) - mask.left;
+    int channel = element - pixel_of(element) * CHANNELS;
     float sums[RUN] = {0};
     float all = 0;
 

@@ -11,7 +11,7 @@
 INLINE void sum_down(local float *tile, const source *image, global const float *weights,
                      mask_sizes mask, int y, int x, int pixels) {
     for (int element = ITEM; element < (pixels + mask.columns - 1) * CHANNELS; element += GROUP) {
-        int pixel = element / CHANNELS;
+        int pixel = pixel_of(element);
         int column = fold_column(image, x + pixel - mask.left, element - pixel * CHANNELS);
         float sums[RUN] = {0};
 
@@ -26,10 +26,10 @@ INLINE void sum_across(local float *tile, global const float *weights, int taps,
 
     for (int first = 0; first < tasks; first += GROUP) {
         int task = first + ITEM;
-        int column = task / RUN;
-        int run = column / CHANNELS;
+        int column = (int)((uint)task / RUN);
+        int run = pixel_of(column);
         local float *start =
-            tile + task % RUN * PITCH + run * RUN * CHANNELS + (column - run * CHANNELS);
+            tile + (task & (RUN - 1)) * PITCH + run * RUN * CHANNELS + (column - run * CHANNELS);
         float sums[RUN] = {0};
         line from = {0, 0, start};
 

@@ -90,8 +90,8 @@ KERNEL void apply_sobel(BAND, STENCIL, ARRAY(second), long second_pitch, ARRAY(l
     }
 
     _Pragma("unroll 1") for (int i = 4 * at.taken; i < careful; i++) {
-        int row = at.row + i / 4;
-        int element = at.element + i % 4;
+        int row = at.row + (i >> 2);
+        int element = at.element + (i & 3);
         gradient found = gradient_anywhere(&image, sizes.first + row, element);
         float magnitude = magnitude_of(found.dx, found.dy, MAGNITUDE_IS_REAL, sizeof(magnitude_t));
 

@@ -54,9 +54,9 @@ INLINE bool place_in_frame(band_sizes sizes, rectangle interior, place *at) {
  * strip is moved up until it fits. */
 INLINE bool place_in_interior(rectangle interior, int group, int groups_across, place *at) {
     int down = (int)((uint)group / (uint)groups_across);
-    int row = interior.top + (down * (GROUP / ACROSS) + ITEM / ACROSS) * STRIP_ROWS;
+    int row = interior.top + (down * (GROUP / ACROSS) + (int)((uint)ITEM / ACROSS)) * STRIP_ROWS;
 
-    at->element = 4 * ((group - down * groups_across) * ACROSS + ITEM % ACROSS);
+    at->element = 4 * ((group - down * groups_across) * ACROSS + (ITEM & (ACROSS - 1)));
     at->row = min(row, interior.bottom - STRIP_ROWS);
     at->taken = row - at->row;
     return at->element >= interior.left && at->element < interior.right && row < interior.bottom;
@@ -116,7 +116,7 @@ INLINE void load_window(global const in_t **own, long pitch, float *window) {
 
 /* The window's columns for an element anywhere in the row. */
 INLINE void fold_window(const source *image, int element, int *columns) {
-    int x = element / CHANNELS;
+    int x = pixel_of(element);
 
     UNROLLED for (int i = 0; i <= LEFT + RIGHT; i++) columns[i] =
         fold_column(image, x - LEFT + i, element - x * CHANNELS);
