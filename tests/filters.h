@@ -45,7 +45,8 @@ typedef enum weight_data {
     REAL_WEIGHTS,   /* of either sign, and such that most results fit their type */
     SPARSE_WEIGHTS, /* the same, with many zeros */
     WHOLE_WEIGHTS,  /* up to 8, as they are in any mask of integers */
-    HALF_WEIGHTS    /* halves of those, which give ties */
+    HALF_WEIGHTS,   /* halves of those, which give ties */
+    EQUAL_WEIGHTS   /* whose roundings all lean one way on a flat image */
 } weight_data;
 
 typedef struct filter_case {
@@ -78,6 +79,9 @@ void check_filter(filter_case filter);
 /* Trials with every edge, on images from one pixel to several tiles each way. */
 void check_filter_at_sizes(filter_case filter, int64_t turns);
 
+/* A trial of u16 with equal weights, whose results must be within 1 of the box's exact means. */
+void check_against_box(filter_case filter);
+
 /* A trial with any edge, on an image of random sides, as large as the oracle has time for. */
 void check_filter_at_random(filter_case filter);
 
@@ -101,6 +105,9 @@ void end_filter(const filter_trial *trial);
 
 /* The oracle alone, which leaves the trial open. */
 void expect_filtered(const filter_trial *trial);
+
+/* The sum of the pixels under the mask, for each element. */
+const double *box_sums_of(const filter_trial *trial);
 
 /* A trial's input or result, as the filter gets it. */
 ferry_array image_of(const filter_case *filter, const specimen *subject);

@@ -154,6 +154,34 @@ CASE(random_masks_are_right_on_random_images) {
     }
 }
 
+/* In one sum of f32, 101 x 101 equal weights on a flat image would be several units out. */
+CASE(long_sums_do_not_drift) {
+    const int64_t sides[][2] = {{2, 300}, {101, 101}, {3, 20000}, {20000, 3}, {16, 16},
+                                {1, 257}, {257, 1},   {3, 128},   {3, 129},   {1000, 999}};
+
+    for (int turn = 0; turn < 2 * by_effort(1, 4, 9, LENGTH(sides)); turn++) {
+        filter_case filter =
+            filter_of(CORRELATE, format_at(2), sides[turn / 2][0], sides[turn / 2][1]);
+
+        filter.height = filter.width = 2;
+        filter.pixels = turn % 2 ? ANY_PIXELS : BRIGHTEST_PIXELS;
+        filter.options.edge = (uint32_t)turn % EDGES;
+        check_against_box(filter);
+    }
+}
+
+CASE(a_long_sum_keeps_infinities_and_ignores_what_lies_under_zeros) {
+    for (int turn = 0; turn < by_effort(0, 4, 8, 16); turn++) {
+        filter_case filter = filter_of(CORRELATE, reals, turn % 2 ? 17 : 2, turn % 2 ? 18 : 260);
+
+        filter.height = 40;
+        filter.width = 25;
+        filter.weights = SPARSE_WEIGHTS;
+        filter.pixels = SPECIAL_PIXELS;
+        check_filter(filter);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_format_is_right_with_a_small_mask),
@@ -169,6 +197,8 @@ int main(int argc, char **argv) {
         TEST(masks_may_have_any_type_and_lie_anywhere),
         TEST(the_host_converts_masks_of_every_type),
         TEST(random_masks_are_right_on_random_images),
+        TEST(long_sums_do_not_drift),
+        TEST(a_long_sum_keeps_infinities_and_ignores_what_lies_under_zeros),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

@@ -112,7 +112,7 @@ CASE(a_gaussian_leaves_a_flat_image_as_it_is) {
     const double sigmas[] = {1, 30, 8191};
 
     for (int turn = 0; turn < by_effort(1, 3, 6, 6); turn++) {
-        filter_case filter = filter_of(GAUSSIAN, format_at(turn / 3 * 2), 1, 1);
+        filter_case filter = filter_of(GAUSSIAN, format_at(turn < 3 ? 2 : 0), 1, 1);
 
         filter.height = filter.width = 3;
         filter.sigma_x = filter.sigma_y = sigmas[turn % 3];
@@ -140,9 +140,9 @@ CASE(some_windows_meet_no_edge_and_tiles_have_neighbours) {
     }
 }
 
-/* For each number of channels, the last width that a tile of 1024 elements takes, and the next. */
+/* For each number of channels, the last width that one pass takes, and the next. */
 CASE(masks_are_right_where_one_pass_becomes_two) {
-    const int64_t widths[] = {897, 449, 300, 225};
+    const int64_t widths[] = {256, 256, 256, 225};
 
     for (int turn = 0; turn < by_effort(0, 2, 2, 8); turn++) {
         pixel_format format = format_at(1 + 3 * (turn / 2));
@@ -167,6 +167,21 @@ CASE(random_masks_are_right_on_random_images) {
     }
 }
 
+CASE(long_sums_do_not_drift) {
+    const int64_t sides[][2] = {{257, 3}, {10001, 10001}, {256, 256},
+                                {3, 257}, {255, 513},     {65535, 65535}};
+
+    for (int turn = 0; turn < 2 * by_effort(1, 2, LENGTH(sides), LENGTH(sides)); turn++) {
+        filter_case filter =
+            filter_of(CORRELATE_SEPARABLE, format_at(2), sides[turn / 2][0], sides[turn / 2][1]);
+
+        filter.height = filter.width = 2;
+        filter.pixels = turn % 2 ? ANY_PIXELS : BRIGHTEST_PIXELS;
+        filter.options.edge = (uint32_t)turn % EDGES;
+        check_against_box(filter);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         TEST(every_format_is_right_at_every_size),
@@ -181,6 +196,7 @@ int main(int argc, char **argv) {
         TEST(some_windows_meet_no_edge_and_tiles_have_neighbours),
         TEST(masks_are_right_where_one_pass_becomes_two),
         TEST(random_masks_are_right_on_random_images),
+        TEST(long_sums_do_not_drift),
     };
     start_op_tests(argc, argv);
     return end_op_tests(cmocka_run_group_tests(tests, NULL, NULL));

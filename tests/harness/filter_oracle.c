@@ -3,20 +3,23 @@
 
 #include <float.h>
 
-enum { LONGEST_SIDE_BY_ROWS = 7, OUTSIDE = -1 };
+enum { LONGEST_SIDE_BY_ROWS = 7, BATCH = 256, OUTSIDE = -1 };
 
 #define ROUNDING (FLT_EPSILON / 2.0)
 
 typedef struct sum {
-    double exact; /* for integers; otherwise 2^29 times as precise as a result */
-    double size;  /* of the terms' magnitudes */
-    float ordered;
+    double exact;  /* for integers; otherwise 2^29 times as precise as a result */
+    double size;   /* of the terms' magnitudes */
+    float ordered; /* in the kernels' order; until the end, only of the latest batch */
+    float earlier; /* batches */
+    float lost;    /* from those, by rounding */
 } sum;
 
 typedef struct picture {
     int64_t height, width, channels;
     sum *values;
     sum outside;
+    int64_t batched; /* terms in the latest batch */
 } picture;
 
 typedef struct weights {
@@ -58,11 +61,12 @@ static int64_t *extend(int64_t length, int64_t side, int64_t before, ferry_edge 
 static picture blank_like(picture model) {
     model.values = trial_memory(model.height * model.width * model.channels, sizeof(sum));
     model.outside = (sum){0};
+    model.batched = 0;
     return model;
 }
 
 static sum single(double value) {
-    return (sum){value, fabs(value), (float)value};
+    return (sum){.exact = value, .size = fabs(value), .ordered = (float)value};
 }
 
 static picture input_of(const filter_trial *trial) {
@@ -97,6 +101,32 @@ static void add_shifted(picture *total, double weight, const picture *from, cons
         }
     }
     add_term(&total->outside, weight, &from->outside);
+}
+
+/* Kahan's step. */
+static void add_batch(sum *total, bool is_last) {
+    float term = total->ordered + total->lost;
+    float all = total->earlier + term;
+
+    total->lost = isfinite(all) ? term - (all - total->earlier) : 0;
+    total->earlier = all;
+    total->ordered = is_last ? all : 0;
+}
+
+static void end_batch(picture *total, bool is_last) {
+    for (int64_t i = 0; i < total->height * total->width * total->channels; i++)
+        add_batch(&total->values[i], is_last);
+    add_batch(&total->outside, is_last);
+    total->batched = 0;
+}
+
+/* Comes before term `index` of a column or a side. */
+static void count_term(picture *total, int64_t index, int64_t length) {
+    int64_t piece = length - index < BATCH ? length - index : BATCH;
+
+    if (index % BATCH) return;
+    if (total->batched + piece > BATCH) end_batch(total, false);
+    total->batched += piece;
 }
 
 /* Convolving is correlating with the mask turned about its centre. */
@@ -148,8 +178,10 @@ static picture by_mask(const picture *in, const double *mask, int64_t width, int
         int64_t i = by_rows ? turn % width : turn / height;
         double weight = mask[j * width + i];
 
+        if (!by_rows) count_term(&total, j, height);
         if (weight != 0) add_shifted(&total, weight, in, rows + j, columns + i);
     }
+    end_batch(&total, true);
     return total;
 }
 
@@ -159,11 +191,29 @@ static picture by_lines(const picture *in, weights across, weights down, ferry_e
     picture between = blank_like(*in);
     picture total = blank_like(*in);
 
-    for (int64_t j = 0; j < down.count; j++)
+    for (int64_t j = 0; j < down.count; j++) {
+        count_term(&between, j, down.count);
         add_shifted(&between, down.at[j], in, rows + j, columns + across.before);
-    for (int64_t i = 0; i < across.count; i++)
+    }
+    end_batch(&between, true);
+    for (int64_t i = 0; i < across.count; i++) {
+        count_term(&total, i, across.count);
         add_shifted(&total, across.at[i], &between, rows + down.before, columns + i);
+    }
+    end_batch(&total, true);
     return total;
+}
+
+const double *box_sums_of(const filter_trial *trial) {
+    const filter_case *given = &trial->given;
+    picture in = input_of(trial);
+    picture total = by_lines(&in, ones(given->mask_width), ones(given->mask_height),
+                             (ferry_edge)given->options.edge);
+    double *sums = trial_memory(trial->in->count, sizeof *sums);
+
+    for (int64_t i = 0; i < trial->in->count; i++)
+        sums[i] = total.values[i].exact;
+    return sums;
 }
 
 /* ---- Comparing ---- */
@@ -189,6 +239,11 @@ static void expect_rounded(specimen *out, int64_t i, double wanted) {
 static double error_of(const sum *total, int64_t roundings) {
     double share = (double)roundings * ROUNDING;
     return total->size * share / (1 - share);
+}
+
+/* Adding up the batches is as good as two roundings, and a Gaussian's weights have had one. */
+static int64_t roundings_in(int64_t terms) {
+    return (terms < BATCH ? terms : BATCH + 2) + 1;
 }
 
 static void expect_sums(specimen *out, picture total, int64_t roundings) {
@@ -219,7 +274,7 @@ static void expect_box(const filter_trial *trial, const picture *in, ferry_edge 
             expect_rounded(out, i, (double)nearest_quotient((int64_t)box->exact, area));
         else
             expect_within(out, i, box->exact / (double)area,
-                          error_of(box, width + height + 2) / (double)area);
+                          error_of(box, roundings_in(width) + roundings_in(height)) / (double)area);
     }
 }
 
@@ -276,7 +331,8 @@ static void expect_sobel(const filter_trial *trial, const picture *in, ferry_edg
 
 static void expect_separable(specimen *out, const picture *in, weights across, weights down,
                              ferry_edge edge) {
-    expect_sums(out, by_lines(in, across, down, edge), across.count + down.count + 2);
+    expect_sums(out, by_lines(in, across, down, edge),
+                roundings_in(across.count) + roundings_in(down.count));
 }
 
 void expect_filtered(const filter_trial *trial) {
@@ -294,7 +350,7 @@ void expect_filtered(const filter_trial *trial) {
         expect_sums(out,
                     by_mask(&in, weights_of(trial->mask, turned).at, given->mask_width,
                             given->mask_height, turned, edge),
-                    trial->mask->count);
+                    roundings_in(trial->mask->count));
         break;
     case CORRELATE_SEPARABLE:
     case CONVOLVE_SEPARABLE:

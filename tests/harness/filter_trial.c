@@ -72,6 +72,7 @@ static specimen *new_mask(const filter_case *filter, ferry_shape shape, double g
 
         if (filter->weights == SPARSE_WEIGHTS && random_below(2)) weight = copysignl(0, weight);
         if (filter->weights == HALF_WEIGHTS) weight = value_of(mask->type, mask->model, i) / 2;
+        if (filter->weights == EQUAL_WEIGHTS) weight = gain / (double)mask->count;
         set_value(mask->type, mask->model, i, weight);
     }
     upload(mask);
@@ -170,6 +171,18 @@ void check_filter(filter_case filter) {
     filter_trial trial = begin_filter(filter);
 
     OK(run_filter(&trial));
+    end_filter(&trial);
+}
+
+void check_against_box(filter_case filter) {
+    filter.weights = EQUAL_WEIGHTS;
+    filter_trial trial = begin_filter(filter);
+    const double *sums = box_sums_of(&trial);
+
+    OK(run_filter(&trial));
+    for (int64_t i = 0; i < trial.in->count; i++)
+        expect_near(trial.out[0], i,
+                    rint(sums[i] / (double)(filter.mask_width * filter.mask_height)), 1);
     end_filter(&trial);
 }
 

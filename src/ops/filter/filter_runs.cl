@@ -31,6 +31,7 @@ DECLARE_LOOSE(float);
 
 typedef VECTOR(float) floats;
 typedef VECTOR(int) ints;
+typedef floats tallied; /* for filter_tally.cl */
 
 /* As in runs.c. Lines are `pitch` elements apart, and have room for a whole number of blocks. */
 typedef struct {

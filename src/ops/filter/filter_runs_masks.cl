@@ -1,9 +1,9 @@
 /* Whole and separable masks on a CPU, in the order of sums that masks.h gives.
  *
- * The rows under the mask are a ring of lines. A block of VECTORS sums stays in registers while the
+ * The rows under the mask are a ring of lines. A block of SUMS sums stays in registers while the
  * weights go by. */
 
-#define BLOCK (VECTORS * LANES)
+#define BLOCK (SUMS * LANES)
 
 /* As in runs.c. */
 enum { BY_ROWS, BY_COLUMNS, SEPARABLE };
@@ -19,41 +19,51 @@ INLINE int next_line(const ring *rows, int line) {
     return line + rows->pitch == rows->size ? 0 : line + rows->pitch;
 }
 
-INLINE void add_tap(floats *sums, float weight, local const float *values) {
-    UNROLLED for (int i = 0; i < VECTORS; i++) sums[i] =
-        fma((floats)weight, LINE_AT(values + i * LANES), sums[i]);
+INLINE void add_tap(tally *count, float weight, local const float *values) {
+    UNROLLED for (int i = 0; i < SUMS; i++) count->sums[i] =
+        fma((floats)weight, LINE_AT(values + i * LANES), count->sums[i]);
 }
 
-INLINE void add_across(floats *sums, global const float *weights, int taps,
+INLINE void add_across(tally *count, global const float *weights, int taps,
                        local const float *values, bool skips_zeros) {
-    ROLLED for (int i = 0; i < taps; i++) {
-        if (!skips_zeros || weights[i] != 0) add_tap(sums, weights[i], values + i * CHANNELS);
+    ROLLED for (int i = 0; i < taps;) {
+        int stop = LONG_SUMS ? min(i + BATCH, taps) : taps;
+
+        make_room(count, stop - i);
+        ROLLED for (; i < stop; i++) {
+            if (!skips_zeros || weights[i] != 0) add_tap(count, weights[i], values + i * CHANNELS);
+        }
     }
 }
 
-INLINE void add_down(floats *sums, global const float *weights, int stride, const ring *rows,
-                     int at, bool skips_zeros) {
+INLINE void add_down(tally *count, global const float *weights, int stride, int taps,
+                     const ring *rows, int at, bool skips_zeros) {
     int line = rows->top;
 
-    do {
-        if (!skips_zeros || *weights != 0) add_tap(sums, *weights, rows->lines + line + at);
-        weights += stride;
-        line = next_line(rows, line);
-    } while (line != rows->top);
+    ROLLED for (int j = 0; j < taps;) {
+        int stop = LONG_SUMS ? min(j + BATCH, taps) : taps;
+
+        make_room(count, stop - j);
+        ROLLED for (; j < stop; j++, weights += stride, line = next_line(rows, line)) {
+            if (!skips_zeros || *weights != 0) add_tap(count, *weights, rows->lines + line + at);
+        }
+    }
 }
 
-INLINE void sum_block(floats *sums, global const float *weights, mask_sizes mask, int order,
+INLINE void sum_block(tally *count, global const float *weights, mask_sizes mask, int order,
                       const ring *rows, int at) {
+    begin_tally(count);
     if (order == SEPARABLE) {
-        add_across(sums, weights + mask.rows, mask.columns, rows->lines + rows->size + at, false);
+        add_across(count, weights + mask.rows, mask.columns, rows->lines + rows->size + at, false);
     } else if (order == BY_COLUMNS) {
         ROLLED for (int i = 0; i < mask.columns; i++)
-            add_down(sums, weights + i, mask.columns, rows, at + i * CHANNELS, true);
+            add_down(count, weights + i, mask.columns, mask.rows, rows, at + i * CHANNELS, true);
     } else {
         ROLLED for (int j = 0, line = rows->top; j < mask.rows; j++, line = next_line(rows, line))
-            add_across(sums, weights + j * mask.columns, mask.columns, rows->lines + line + at,
+            add_across(count, weights + j * mask.columns, mask.columns, rows->lines + line + at,
                        true);
     }
+    end_tally(count);
 }
 
 /* The line after the ring holds a separable mask's sums down the columns, and the next the results.
@@ -76,26 +86,27 @@ KERNEL void apply_runs(BAND, RUNS, ARRAY(given), long order) {
         if (row < 0) continue;
 
         ROLLED for (int at = 0; order == SEPARABLE && at < own.pixels * CHANNELS; at += BLOCK) {
-            floats sums[VECTORS];
+            tally count;
 
-            UNROLLED for (int i = 0; i < VECTORS; i++) sums[i] = 0;
-            add_down(sums, weights, 1, &rows, at, false);
-            UNROLLED for (int i = 0; i < VECTORS; i++) LINE_AT(lines + rows.size + at + i * LANES) =
-                sums[i];
+            begin_tally(&count);
+            add_down(&count, weights, 1, mask.rows, &rows, at, false);
+            end_tally(&count);
+            UNROLLED for (int i = 0; i < SUMS; i++) LINE_AT(lines + rows.size + at + i * LANES) =
+                count.sums[i];
         }
 
         global out_t *to = ROW_OF(out_t, out, own.row + row) + own.start;
         ROLLED for (int at = 0; at < own.length; at += BLOCK) {
-            floats sums[VECTORS];
+            tally count;
 
             UNROLLED for (int i = 0; i < BLOCK; i += 64 / IN_SIZE) expect(next + at + i);
-            UNROLLED for (int i = 0; i < VECTORS; i++) sums[i] = 0;
-            sum_block(sums, weights, mask, (int)order, &rows, at);
+            sum_block(&count, weights, mask, (int)order, &rows, at);
             if (at + BLOCK <= own.length) {
-                UNROLLED for (int i = 0; i < VECTORS; i++)
-                    VECTOR_AT(global, out_t, to + at + i * LANES) = ALL_TO(out_t, sums[i]);
+                UNROLLED for (int i = 0; i < SUMS; i++)
+                    VECTOR_AT(global, out_t, to + at + i * LANES) = ALL_TO(out_t, count.sums[i]);
             } else {
-                UNROLLED for (int i = 0; i < VECTORS; i++) LINE_AT(results + i * LANES) = sums[i];
+                UNROLLED for (int i = 0; i < SUMS; i++) LINE_AT(results + i * LANES) =
+                    count.sums[i];
                 ROLLED for (int i = at; i < own.length; i++) to[i] = TO(out_t, results[i - at]);
             }
         }

@@ -6,6 +6,10 @@
 #define RUN 16
 #define STEP 8
 
+/* For filter_tally.cl. */
+#define SUMS RUN
+typedef float tallied;
+
 /* A column of the image, or a row of local memory. */
 typedef struct {
     global const char *column;

@@ -5,13 +5,17 @@
  *
  *     a mask of up to 7 x 7   row by row
  *     a larger one            column by column
- *     a separable one         down each column, and then those sums across */
+ *     a separable one         down each column, and then those sums across
+ *
+ * A long sum would drift by many units of a u16. So it is made in batches of up to FY_BATCH terms,
+ * each from +0, and those are added with Kahan's compensation. A batch takes as many whole columns
+ * as fit. A longer column, or side of a separable mask, is first cut after every FY_BATCH terms. */
 #ifndef FY_OPS_FILTER_MASKS_H
 #define FY_OPS_FILTER_MASKS_H
 
 #include "ops/filter/filter.h"
 
-enum { FY_LONGEST_STENCIL = 7 };
+enum { FY_LONGEST_STENCIL = 7, FY_BATCH = 256 };
 
 /* The band's weights are `rows` x `columns` in C order or, for a separable mask, those down and
  * then those across. The weight [top][left] lies on the pixel that is being made. */

@@ -3,8 +3,8 @@
 
 #include "ops/filter/launch.h"
 
-extern const fy_embedded fy_filter_runs_cl, fy_filter_runs_masks_cl, fy_filter_runs_sobel_cl,
-    fy_filter_runs_box_cl;
+extern const fy_embedded fy_filter_runs_cl, fy_filter_tally_cl, fy_filter_runs_masks_cl,
+    fy_filter_runs_sobel_cl, fy_filter_runs_box_cl;
 
 /* Lengths count elements of four bytes. */
 enum {
@@ -88,15 +88,17 @@ bool fy_runs_take_mask(const fy_op *op, const fy_band *band, const fy_mask *mask
 
 ferry_status fy_mask_in_runs(fy_op *op, const fy_band *band, const fy_mask *mask, bool separable) {
     static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_runs_cl,
-                                               &fy_filter_runs_masks_cl, NULL};
-    bool is_small = fy_max(mask->rows, mask->columns) <= FY_LONGEST_STENCIL;
+                                               &fy_filter_tally_cl, &fy_filter_runs_masks_cl, NULL};
+    int64_t longer = fy_max(mask->rows, mask->columns);
     fy_job job;
 
     int64_t groups = begin_runs(&job, op, files, band, mask, lines_for(mask));
     fy_job_type(&job, "line", FERRY_F32);
-    fy_job_define(&job, "VECTORS", VECTORS);
+    fy_job_define(&job, "SUMS", VECTORS);
+    fy_job_define(&job, "BATCH", FY_BATCH);
+    fy_job_define(&job, "LONG_SUMS", (separable ? longer : mask->rows * mask->columns) > FY_BATCH);
     fy_job_array(&job, &band->weights);
-    fy_job_long(&job, separable ? SEPARABLE : is_small ? BY_ROWS : BY_COLUMNS);
+    fy_job_long(&job, separable ? SEPARABLE : longer <= FY_LONGEST_STENCIL ? BY_ROWS : BY_COLUMNS);
     return fy_band_launch(&job, "apply_runs", groups);
 }
 

@@ -5,7 +5,8 @@
 #include "ops/filter/runs.h"
 #include "ops/filter/tuning.h"
 
-extern const fy_embedded fy_filter_slide_cl, fy_filter_large_mask_cl, fy_filter_separable_cl;
+extern const fy_embedded fy_filter_slide_cl, fy_filter_tally_cl, fy_filter_large_mask_cl,
+    fy_filter_separable_cl;
 
 /* RUN is as in filter_slide.cl. A tile is worth making while a share of it is not halo. */
 enum { RUN = 16, WIDEST_SPAN = 1024, USUAL_SHARE = 2, LEAST_SHARE = 8 };
@@ -13,12 +14,14 @@ enum { RUN = 16, WIDEST_SPAN = 1024, USUAL_SHARE = 2, LEAST_SHARE = 8 };
 static ferry_status launch_mask(fy_op *op, const fy_band *band, const fy_mask *mask,
                                 bool skips_zeros) {
     static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_slide_cl,
-                                               &fy_filter_large_mask_cl, NULL};
+                                               &fy_filter_tally_cl, &fy_filter_large_mask_cl, NULL};
     int64_t group = fy_filter_group(op->device);
     int64_t length = fy_row_length(band->out);
     fy_job job;
 
     fy_band_job(&job, op, files, group, band);
+    fy_job_define(&job, "BATCH", FY_BATCH);
+    fy_job_define(&job, "LONG_SUMS", mask->rows * mask->columns > FY_BATCH);
     fy_job_array(&job, &band->weights);
     fy_job_value(&job, mask, sizeof *mask);
     fy_job_long(&job, length);
@@ -83,7 +86,7 @@ ferry_status fy_apply_separable(fy_op *op, const fy_band *band, const void *stat
     fy_job job;
 
     if (fy_runs_take_mask(op, band, mask)) return fy_mask_in_runs(op, band, mask, true);
-    if (!span)
+    if (!span || fy_max(mask->rows, mask->columns) > FY_BATCH)
         return fy_band_divide(op, band, 3 * (width + 2) * channels * (int64_t)sizeof(float),
                               apply_in_two_passes, mask);
 
