@@ -80,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time `ferry video` beside ffmpeg's signalstats.")
     parser.add_argument("ferry")
     parser.add_argument("ffmpeg", nargs="?", default=shutil.which("ffmpeg"))
-    parser.add_argument("--frames", type=int, default=1000, help="of 3 MB each")
+    parser.add_argument("--frames", type=int, default=500, help="of 3 MB each")
     given = parser.parse_args()
     if given.frames < 1:
         parser.error("--frames must be at least 1")

@@ -128,7 +128,7 @@ CASE(a_small_clip_has_the_figures_worked_out_by_hand) {
     static const uint8_t frames[2][9] = {{0, 0, 0, 0, 0, 0, 0, 7, 11},
                                          {0, 1, 2, 3, 4, 5, 6, 7, 11}};
     ferry_array in = FERRY_IN(&frames[0][0], 2, 1, 9);
-    double found[2][FIGURES];
+    double found[2][FIGURES] = {{0}};
 
     OK(ferry_frame_statistics(q, FERRY_OUT(&found[0][0], 2, FIGURES), in, NULL));
     assert_true(found[0][FERRY_FRAME_BLACK] == 7.0 / 9);
@@ -278,6 +278,12 @@ CASE(host_frames_may_exceed_the_memory_limit) {
         try_shape(type_for(turn / 4), FERRY_SHAPE(shape[0], shape[1], shape[2]), where,
                   turn + turn / 4);
     }
+
+    begin_trial("only the frame before is in the host");
+    specimen *in = new_input(type_for(0), FERRY_SHAPE(2, 301, 307), PLAIN_DEVICE, ANY_BITS);
+    specimen *previous = new_input(in->type, FERRY_SHAPE(301, 307), PLAIN_HOST, ANY_BITS);
+    measure(new_figures(FERRY_F32, in, PLAIN_HOST), in, previous, random_levels(in->type));
+    end_trial();
     assert_true(memory_usage(q).device_peak <= MIB);
 }
 
@@ -311,7 +317,7 @@ CASE(device_arrays_do_not_wait) {
 /* Its last row is white, so that row must be found past 2^32 bytes. */
 CASE(a_frame_may_have_more_than_2_to_the_32_pixels) {
     int64_t height = 65544, width = 65552;
-    double found[FIGURES];
+    double found[FIGURES] = {0};
 
     if (!large) skip();
     ferry_array in = allocate(q, FERRY_PLACE_DEVICE, FERRY_U8, FERRY_SHAPE(height, width));

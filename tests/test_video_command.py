@@ -132,7 +132,11 @@ def test_json_has_the_clip_and_no_number_that_json_lacks():
     wanted = figures_of(luma, 25, 2)
     assert wanted[1, 4] == np.inf
     assert report.pop("frames") == [
-        {"frame": i, "time": i * 2 / 5, **dict(zip(FIGURES, np.where(np.isfinite(row), row, None), strict=True))}
+        {
+            "frame": i,
+            "time": i * 2 / 5,
+            **dict(zip(FIGURES, np.where(np.isfinite(row), row, None), strict=True)),
+        }
         for i, row in enumerate(wanted)
     ]
     assert report == json.loads(

@@ -120,7 +120,7 @@ static cli_result follow_runs(analysis *job, int64_t frame, const double *figure
 
 static cli_result measure(analysis *job, ferry_queue *queue, ferry_array frames,
                           ferry_array previous) {
-    double figures[FEED_LONGEST_BATCH * FERRY_FRAME_FIGURES];
+    double figures[FEED_LONGEST_BATCH * FERRY_FRAME_FIGURES] = {0};
     ferry_frame_options given = job->thresholds;
     int64_t first = job->report.count;
     int64_t count = frames.shape[0];

@@ -13,9 +13,10 @@ static layout plan(const workload *work, int64_t size) {
     ferry_shape shape = count >= FEWEST_FRAMES ? FERRY_SHAPE(count, HEIGHT, WIDTH)
                                                : FERRY_SHAPE(FEWEST_FRAMES, side | 1, side | 1);
 
-    return (layout){.elements = shape.lengths[0] * shape.lengths[1] * shape.lengths[2],
-                    .in = {{work->type, shape, work->content}},
-                    .out = {{FERRY_F64, FERRY_SHAPE(shape.lengths[0], FERRY_FRAME_FIGURES)}}};
+    return (layout){
+        .elements = shape.lengths[0] * shape.lengths[1] * shape.lengths[2],
+        .in = {{work->type, shape, work->content}},
+        .out = {{.type = FERRY_F64, .shape = FERRY_SHAPE(shape.lengths[0], FERRY_FRAME_FIGURES)}}};
 }
 
 static ferry_frame_options options_of(const workload *work) {
