@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A Gaussian's mask reaches 4 deviations each way. */
+enum { MOST_SIGMA = FERRY_MAX_MASK_SIDE / 8 };
+
 static cli_result take_size(const char *text, int64_t sides[2]) {
     ferry_shape given;
     bool fits = parse_lengths(text, &given) && given.ndim <= 2;
@@ -18,16 +21,22 @@ static cli_result take_size(const char *text, int64_t sides[2]) {
                       FERRY_MAX_MASK_SIDE, text);
 }
 
-/* The text is cut first, since 0x2 would read as one number. */
+/* Not in hexadecimal, which 0x2 would be. */
+static bool parse_sigma(const char *text, double *sigma) {
+    return !strpbrk(text, "xX") && parse_real(text, sigma) && *sigma >= 0 && *sigma <= MOST_SIGMA;
+}
+
+/* A comma does not divide the two, since 1,5 may mean 1.5. */
 static cli_result take_sigma(const char *text, double sigmas[2]) {
-    size_t length = strcspn(text, "x,");
+    size_t length = strcspn(text, "x");
     char *first = memcpy(cli_allocate(length + 1, 1), text, length);
-    bool fits = parse_real(first, &sigmas[0]) &&
-                parse_real(text[length] ? text + length + 1 : first, &sigmas[1]);
+    bool fits = parse_sigma(first, &sigmas[0]) &&
+                parse_sigma(text[length] ? text + length + 1 : first, &sigmas[1]);
 
     free(first);
-    if (fits && sigmas[0] >= 0 && sigmas[1] >= 0) return CLI_OK;
-    return cli_misuse("--sigma takes pixels, from 0 up, as 1.5 or 4x0.5, not \"%s\"", text);
+    if (fits) return CLI_OK;
+    return cli_misuse("--sigma takes pixels, from 0 to %d, as 1.5 or 4x0.5, not \"%s\"", MOST_SIGMA,
+                      text);
 }
 
 static ferry_status box(const image_task *image, ferry_array out, const void *settings) {
