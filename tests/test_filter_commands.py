@@ -240,6 +240,20 @@ def test_alpha_is_kept_where_a_picture_would_vanish(random):
         expect(found, exact, np.uint8, 9 * 255)
 
 
+def test_another_depth_is_told_of_and_keeps_a_picture_opaque(random):
+    image = random.integers(0, 256, (9, 14, 4), np.uint8)
+    np.save("in.npy", image)
+    np.save("grey.npy", image[..., 0])
+    np.save("deep.npy", image[..., 0] * np.uint16(257))
+
+    assert b"ferry:" not in ferry(*"sobel in.npy --type u16 -o out.png".split()).stderr
+    ferry("convert", "out.png", "-o", "out.npy")
+    same(np.load("out.npy")[..., 3], image[..., 3] * np.uint16(257))
+    words = "blur --size 9 -o out.png --type".split()
+    ferry(*words, "u16", "grey.npy", says=["grey.npy is u8", "--depth 16"])
+    ferry(*words, "u8", "deep.npy", says=["deep.npy is u16", "--depth 8"])
+
+
 def test_noise_follows_its_seed_and_leaves_alpha():
     image = np.full((60, 80, 4), 128, np.uint8)
     first = filtered(image, "noise", "--amount", 10)

@@ -75,6 +75,7 @@ static cli_result take_image(image_task *image) {
     image->is_column = task->inputs[0].is_table && image->in.ndim == 1;
     if (image->is_column)
         image->in = ferry_view_reshape(image->in, FERRY_SHAPE(image->in.shape[0], 1));
+    image->given = image->in;
     if (!picture_channels(ferry_array_shape(image->in)))
         return cli_fail("%s is no image: it must be height x width, or height x width x 1 to 4 "
                         "channels",
@@ -125,16 +126,27 @@ static bool keeps_alpha(const image_task *image, const destination *to, unsigned
     return effects & CHANGES_LEVEL && (is_picture_format(to->format) || task->inputs[0].is_picture);
 }
 
-static void copy_alpha(ferry_array to, ferry_array from) {
+/* What scales white from one depth of pictures to the other; 1 for any other types. */
+static double depth_scale(ferry_type to, ferry_type from) {
+    if (to == FERRY_U16 && from == FERRY_U8) return (double)UINT16_MAX / UINT8_MAX;
+    return to == FERRY_U8 && from == FERRY_U16 ? (double)UINT8_MAX / UINT16_MAX : 1;
+}
+
+/* A picture stays as opaque as it was, at either depth. */
+static void copy_alpha(ferry_array to, ferry_array from, bool is_picture) {
+    double scale = is_picture ? depth_scale(to.type, from.type) : 1;
     int64_t last = from.shape[2] - 1;
 
     for (int64_t y = 0; y < from.shape[0]; y++) {
         char *target = (char *)to.data + y * to.strides[0] + last * to.strides[2];
         const char *source = (char *)from.data + y * from.strides[0] + last * from.strides[2];
 
-        for (int64_t x = 0; x < from.shape[1]; x++)
-            element_convert(target + x * to.strides[1], to.type, source + x * from.strides[1],
-                            from.type, true);
+        for (int64_t x = 0; x < from.shape[1]; x++) {
+            element_number alpha = element_load(source + x * from.strides[1], from.type);
+
+            alpha.real *= scale;
+            element_store(target + x * to.strides[1], to.type, alpha, true);
+        }
     }
 }
 
@@ -166,6 +178,20 @@ static void warn_of_saturation(const destination *to, ferry_array result, bool s
                 to->file.name, ferry_type_name(result.type));
 }
 
+/* Unscaled, 16 bits come out white in 8. A picture of 8 comes out black in 16, unless the filter
+ * needs the room. */
+static void warn_of_depth(const image_task *image, const destination *to, ferry_type type,
+                          unsigned effects) {
+    double scale = depth_scale(type, image->given.type);
+
+    if (scale < 1 || (scale > 1 && is_picture_format(to->format) && !(effects & CHANGES_LEVEL)))
+        cli_say("warning: %s is %s, and --type %s does not scale its values, so %s; `ferry convert "
+                "--depth %d` scales them",
+                name_of(image), ferry_type_name(image->given.type), ferry_type_name(type),
+                scale < 1 ? "all over 255 become 255" : "white becomes nearly black",
+                scale < 1 ? 8 : 16);
+}
+
 void image_finish(image_task *image, unsigned effects) {
     op_task *task = image->task;
 
@@ -174,7 +200,8 @@ void image_finish(image_task *image, unsigned effects) {
         ferry_array *result = &task->results[i];
         bool keeps = keeps_alpha(image, to, effects);
 
-        if (keeps) copy_alpha(*result, image->in);
+        if (keeps) copy_alpha(*result, image->given, is_picture_format(to->format));
+        warn_of_depth(image, to, result->type, effects);
         if (!task->words.type) warn_of_saturation(to, *result, keeps, effects);
         if (image->is_column && !is_picture_format(to->format))
             *result = ferry_view_reshape(*result, FERRY_SHAPE(result->shape[0]));

@@ -7,8 +7,9 @@
 
 typedef struct image_task {
     op_task *task;
-    ferry_array in;  /* of u8, u16 or f32 */
-    ferry_type type; /* of the result, from --type or else as `in` */
+    ferry_array given; /* in the file's type */
+    ferry_array in;    /* of u8, u16 or f32 */
+    ferry_type type;   /* of the result, from --type or else as `in` */
     ferry_filter_options options;
     bool is_column;   /* a table with one axis, which has been given a second */
     bool keeps_alpha; /* by --alpha keep */
