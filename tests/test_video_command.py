@@ -264,6 +264,7 @@ def test_a_bad_header_is_refused_before_the_device_opens(data, message):
         ("video in.y4m --black-level 16", 2, "from 0 to 1"),
         ("video in.y4m --tolerance nan", 2, "--tolerance"),
         ("video in.y4m --frozen-seconds 2s", 2, "seconds"),
+        ("video in.y4m --tolerance 0 --tolerance 1", 2, "--tolerance once"),
         ("video missing.y4m", 1, "No such file"),
         ("video .", 1, "Is a directory"),
         ("convert in.y4m -o out.npy", 1, "`ferry video`"),
@@ -272,6 +273,13 @@ def test_a_bad_header_is_refused_before_the_device_opens(data, message):
 def test_mistakes_are_named(line, status, message):
     Path("in.y4m").write_bytes(clip(MONO, flat([1])))
     ferry(*line.split(), status=status, says=[message])
+
+
+def test_samples_past_the_depth_are_a_fault():
+    luma = np.repeat(np.array([1023, 64 << 6, 64], "<u2"), 16).reshape(3, 16)
+    data = clip("W8 H2 F10:1 Cmono10", luma)
+    report = ferry_json("video", "-", input=data, status=1, says=["over 10 bits in frame 1"])
+    assert (report["frame_count"], report["complete"]) == (1, False)
 
 
 def test_a_full_disk_is_told_once():
@@ -284,6 +292,19 @@ def test_a_full_disk_is_told_once():
 def start(*arguments, **options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     return subprocess.Popen([COMMAND, "video", "-", *arguments], **pipes, **options)
+
+
+def test_rows_that_were_not_written_are_not_claimed():
+    """Python ignores SIGPIPE, and here the command inherits that."""
+    with start(stderr=subprocess.PIPE, restore_signals=False) as process:
+        process.stdin.write(clip(MONO, []))
+        process.stdout.readline()
+        process.stdout.close()
+        process.stdin.write(b"FRAME\n" + bytes(16) + b"damage\n")
+        messages = process.stderr.read()
+    assert process.returncode == 1
+    assert b"Broken pipe" in messages
+    assert b"are reported" not in messages
 
 
 def test_a_live_pipe_gets_each_row_before_the_next_frame():

@@ -4,6 +4,7 @@
 #include "ops/video_report.h"
 #include "progress.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -32,6 +33,8 @@ static const struct option options[] = {
 
 typedef struct analysis {
     double limits[LIMITS]; /* as given */
+    bool has_limit[LIMITS];
+    const char *name;
     ferry_frame_options thresholds;
     double frozen_difference; /* in the samples' units */
     video_report report;
@@ -46,6 +49,8 @@ static cli_result take_limit(analysis *job, int limit, const char *text) {
     char *end = NULL;
     double number = job->limits[limit] = strtod(text, &end);
 
+    if (job->has_limit[limit]) return cli_misuse("give --%s once", options[limit].name);
+    job->has_limit[limit] = true;
     if (end > text && !*end && number >= 0 && (is_time || number <= 1)) return CLI_OK;
     return cli_misuse("--%s takes %s, not \"%s\"", options[limit].name,
                       is_time ? "seconds, as 0.5" : "a share from 0 to 1", text);
@@ -67,6 +72,7 @@ static uint32_t whole_level(double level) {
 static void fit_to_clip(analysis *job, const y4m_reader *reader) {
     y4m_header *clip = &job->report.clip;
 
+    job->name = reader->name;
     *clip = reader->header;
     if (!clip->frames) {
         cli_say("warning: %s gives no frame rate, so times are for %d frames a second",
@@ -118,6 +124,16 @@ static cli_result follow_runs(analysis *job, int64_t frame, const double *figure
     return result;
 }
 
+/* Samples that fill all 16 bits, or have their bytes swapped, would never count as black. */
+static int64_t count_within_depth(const analysis *job, const double *figures, int64_t count) {
+    int most = (1 << job->report.clip.depth) - 1;
+    int64_t sound = 0;
+
+    while (sound < count && figures[sound * FERRY_FRAME_FIGURES + FERRY_FRAME_BRIGHTNESS] <= most)
+        sound++;
+    return sound;
+}
+
 static cli_result measure(analysis *job, ferry_queue *queue, ferry_array frames,
                           ferry_array previous) {
     double figures[FEED_LONGEST_BATCH * FERRY_FRAME_FIGURES] = {0};
@@ -128,10 +144,17 @@ static cli_result measure(analysis *job, ferry_queue *queue, ferry_array frames,
     given.previous = previous.place ? &previous : NULL;
     cli_result result = task_check(ferry_frame_statistics(
         queue, FERRY_OUT(figures, count, FERRY_FRAME_FIGURES), frames, &given));
-    if (!result) result = report_frames(&job->report, figures, count);
-    for (int64_t i = 0; i < count && !result; i++)
+    if (result) return result;
+
+    int64_t sound = count_within_depth(job, figures, count);
+    result = report_frames(&job->report, figures, sound);
+    for (int64_t i = 0; i < sound && !result; i++)
         result = follow_runs(job, first + i, figures + i * FERRY_FRAME_FIGURES);
-    return result;
+    if (result || sound == count) return result;
+    return cli_fail(
+        "%s has samples of over %d bits in frame %" PRId64
+        "; its header has the wrong depth, or they are not in the low bits of little-endian words",
+        job->name, job->report.clip.depth, first + sound);
 }
 
 /* Whatever stops the stream, the report is brought to its end. */
@@ -182,9 +205,7 @@ static cli_result run(int argc, char **argv) {
     if (y4m_open(argv[optind], &reader)) result = analyse(&job, &reader);
     if (*reader.problem.text)
         result = cli_fail("%s %s%s", reader.name, reader.problem.text,
-                          reader.count && job.report.count == reader.count
-                              ? "; the frames before it are reported"
-                              : "");
+                          reader.count && !result ? "; the frames before it are reported" : "");
     y4m_close(&reader);
     return result;
 }
