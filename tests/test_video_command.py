@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import select
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -316,6 +317,24 @@ def test_a_live_pipe_gets_each_row_before_the_next_frame():
             process.stdin.write(b"FRAME\n" + bytes(16))
         assert process.communicate()[0].startswith(b"3,")
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_the_report(number):
+    def heed():
+        signal.signal(number, signal.SIG_DFL)
+
+    with start("--json", stderr=subprocess.PIPE, preexec_fn=heed) as process:
+        process.stdin.write(clip(MONO, flat([16] * 6)))
+        text = b""
+        while b'"frame": 5' not in text:
+            text += process.stdout.read(4096) or pytest.fail("the command ended")
+        process.send_signal(number)
+        assert process.wait(200) == -number
+        report = json.loads(text + process.stdout.read())
+        assert b"interrupted before frame 6" in process.stderr.read()
+    assert (report["frame_count"], report["complete"]) == (6, False)
+    assert intervals_in(report) == [("black", 0, 5), ("frozen", 0, 5)]
 
 
 def test_a_failing_device_ends_the_report_without_waiting_for_the_pipe():

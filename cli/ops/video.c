@@ -1,4 +1,5 @@
 /* ferry video */
+#include "interrupt.h"
 #include "ops/task.h"
 #include "ops/video_feed.h"
 #include "ops/video_report.h"
@@ -166,6 +167,8 @@ static cli_result stream(analysis *job, ferry_queue *queue, video_feed *feed, in
         result = measure(job, queue, frames, previous);
         progress_update("run", expected > 0 ? (double)job->report.count / (double)expected : -1);
     }
+    if (!result && interrupt_caught())
+        result = cli_fail("interrupted before frame %" PRId64, job->report.count);
     bool complete = !result && !*feed->reader->problem.text;
     cli_result ended = end_black(job);
     if (!ended) ended = end_frozen(job);
@@ -180,6 +183,7 @@ static cli_result analyse(analysis *job, y4m_reader *reader) {
     video_feed feed;
 
     fit_to_clip(job, reader);
+    interrupt_catch();
     cli_result result = feed_start(&feed, reader);
     if (!result) result = task_start(&task);
     if (!result) result = stream(job, task.queue, &feed, expected);
@@ -207,6 +211,7 @@ static cli_result run(int argc, char **argv) {
         result = cli_fail("%s %s%s", reader.name, reader.problem.text,
                           reader.count && !result ? "; the frames before it are reported" : "");
     y4m_close(&reader);
+    interrupt_obey();
     return result;
 }
 

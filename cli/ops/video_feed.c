@@ -1,13 +1,14 @@
 #include "ops/video_feed.h"
 
 #include "host.h"
+#include "interrupt.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 /* The ring holds a batch that is being read, one at work, and the frame before that. */
-enum { BATCH_BYTES = 16 << 20, PATIENCE_NANOSECONDS = 20000000 };
+enum { BATCH_BYTES = 16 << 20, PATIENCE_NANOSECONDS = 20000000, GLANCE_NANOSECONDS = 100000000 };
 
 static int64_t batch_of(const video_feed *feed) {
     return feed->ring.shape[0] / 2;
@@ -65,18 +66,22 @@ cli_result feed_start(video_feed *feed, y4m_reader *reader) {
     return error ? cli_fail("cannot start a thread: %s", strerror(error)) : CLI_OK;
 }
 
-static void wait_for_batch(video_feed *feed) {
+static void wait_for(video_feed *feed, int64_t count, long nanoseconds) {
     struct timespec deadline;
 
-    while (feed->read == feed->given && !feed->ended)
-        pthread_cond_wait(&feed->changed, &feed->lock);
-
     clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_nsec += PATIENCE_NANOSECONDS;
+    deadline.tv_nsec += nanoseconds;
     deadline.tv_sec += deadline.tv_nsec / 1000000000;
     deadline.tv_nsec %= 1000000000;
-    for (int late = 0; !late && feed->read - feed->given < batch_of(feed) && !feed->ended;)
+    for (int late = 0; !late && feed->read - feed->given < count && !feed->ended;)
         late = pthread_cond_timedwait(&feed->changed, &feed->lock, &deadline);
+}
+
+/* A signal's handler cannot wake a thread that waits for a condition, so this one looks. */
+static void wait_for_batch(video_feed *feed) {
+    while (feed->read == feed->given && !feed->ended && !interrupt_caught())
+        wait_for(feed, 1, GLANCE_NANOSECONDS);
+    wait_for(feed, batch_of(feed), PATIENCE_NANOSECONDS);
 }
 
 bool feed_next(video_feed *feed, ferry_array *frames, ferry_array *previous) {
@@ -90,7 +95,7 @@ bool feed_next(video_feed *feed, ferry_array *frames, ferry_array *previous) {
     if (feed->given) feed->released = feed->given - 1;
     pthread_cond_broadcast(&feed->changed);
     wait_for_batch(feed);
-    int64_t count = feed->read - feed->given;
+    int64_t count = interrupt_caught() ? 0 : feed->read - feed->given;
     if (count > batch_of(feed)) count = batch_of(feed);
     if (count > length - first) count = length - first;
     feed->given += count;

@@ -27,7 +27,7 @@ cli_result feed_start(video_feed *feed, y4m_reader *reader);
 
 /* Waits for the next frames, and gives them with the one before, which is all zeros at the start.
  * They are good until the next call. A few that have come are not held back for more. False at the
- * end. */
+ * end, and after an interrupt. */
 bool feed_next(video_feed *feed, ferry_array *frames, ferry_array *previous);
 
 void feed_stop(video_feed *feed);
