@@ -331,10 +331,9 @@ CASE(a_frame_may_have_more_than_2_to_the_32_pixels) {
 
 CASE(extreme_knobs_give_the_same_bits) {
     static const char *const knobs[] = {
-        "video.group = 64\nvideo.patch_rows = 4\nvideo.items_per_unit = 4096\nvideo.lockstep = on\n"
-        "video.prefetch = on\nvideo.band_rows = 8",
-        "video.group = 512\nvideo.patch_rows = 8\nvideo.items_per_unit = 512\nvideo.lockstep = on\n"
-        "video.prefetch = on\nvideo.band_rows = 64"};
+        "video.group = 64\nvideo.patch_rows = 4\nvideo.items_per_unit = 4096\nvideo.band_rows = 8",
+        "video.group = 512\nvideo.patch_rows = 8\nvideo.items_per_unit = 512\nvideo.band_rows = "
+        "64"};
 
     if (spares_builds() && effort == REDUCED) skip();
     for (int turn = 0; turn < by_effort(1, 1, 1, 8); turn++) {

@@ -1,9 +1,8 @@
 /* Figures that describe the frames of a video, from one plane of each, which is usually the luma.
  *
  *     double figures[FRAMES][FERRY_FRAME_FIGURES];
- *     ferry_frame_statistics(q, FERRY_OUT(&figures[0][0], FRAMES, FERRY_FRAME_FIGURES), luma,
- * NULL);
- */
+ *     ferry_array out = FERRY_OUT(&figures[0][0], FRAMES, FERRY_FRAME_FIGURES);
+ *     ferry_frame_statistics(q, out, luma, NULL); */
 #ifndef FERRY_VIDEO_H
 #define FERRY_VIDEO_H
 

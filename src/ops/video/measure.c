@@ -9,10 +9,10 @@ extern const fy_embedded fy_video_sums_cl, fy_video_words_cl, fy_video_patch_cl,
     fy_video_patches_cl, fy_video_vectors_cl, fy_video_bands_cl, fy_video_quotient_cl,
     fy_video_figures_cl;
 
-enum { GROUP, PATCH_ROWS, ITEMS_PER_UNIT, LOCKSTEP, PREFETCH, BAND_ROWS };
+enum { GROUP, PATCH_ROWS, ITEMS_PER_UNIT, BAND_ROWS };
 
 static const fy_preset presets[] = {
-    {"default", {{256, 8, 1024, FY_OFF, FY_OFF, 32}}},
+    {"default", {{256, 8, 1024, 32}}},
     {"vendor nvidia", {{[GROUP] = 512, [ITEMS_PER_UNIT] = 512}}},
     {NULL, {{0}}},
 };
@@ -23,8 +23,6 @@ const fy_op_family fy_video_family = {
         [GROUP] = {"group", {64, 128, 256, 512, 1024}},
         [PATCH_ROWS] = {"patch_rows", {4, 8}},
         [ITEMS_PER_UNIT] = {"items_per_unit", {512, 1024, 2048, 4096}},
-        [LOCKSTEP] = {"lockstep", {FY_OFF, FY_ON}},
-        [PREFETCH] = {"prefetch", {FY_OFF, FY_ON}},
         [BAND_ROWS] = {"band_rows", {8, 16, 32, 64}},
     },
     presets,
@@ -111,8 +109,6 @@ static void begin_patches(fy_job *job, fy_op *op, const plan *how, const fy_oper
     fy_job_define(job, "RAGGED",
                   load < PATCH_BYTES || shape[1] % how->rows || shape[2] % how->columns);
     fy_job_define(job, "LONGEST_RUN", LONGEST_RUN);
-    fy_job_define(job, "LOCKSTEP", how->tuning.values[LOCKSTEP] == FY_ON);
-    fy_job_define(job, "PREFETCH", how->tuning.values[PREFETCH] == FY_ON && op->device->ptx);
 }
 
 static void begin_bands(fy_job *job, fy_op *op, const plan *how) {

@@ -126,13 +126,3 @@ INLINE void trim(patch *loaded, const outline *own) {
         }
     }
 }
-
-/* Asks for a patch to be brought to the L2 cache. Two lanes share each 32-byte sector. */
-INLINE void prefetch_patch(const outline *own, spot frame) {
-#if PTX
-    UNROLLED for (int row = 0; row < ROWS; row += 2) {
-        spot place = moved(frame, own->top + min(row + LANE % 2, own->rows - 1), own->left);
-        __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(place.at));
-    }
-#endif
-}

@@ -79,7 +79,13 @@ typedef struct {
 INLINE void deliver(walker *item, const uint *sums) {
 #if WARP > 1
     uint own = 0;
-    UNROLLED for (int i = 0; i < SUMS; i++) own |= LANE == i ? sums[i] : 0;
+
+    /* In C this becomes sums[LANE], which puts the sums in memory. */
+    UNROLLED for (int i = 0; i < SUMS; i++) {
+        __asm__("{ .reg .pred is; setp.eq.s32 is, %2, %3; selp.b32 %0, %1, %0, is; }"
+                : "+r"(own)
+                : "r"(sums[i]), "r"((int)LANE), "r"(i));
+    }
     if (LANE < SUMS) atomic_add(item->totals + LANE, own);
 #else
     UNROLLED for (int i = 0; i < SUMS; i++) atomic_add(item->totals + i, sums[i]);
@@ -105,11 +111,9 @@ INLINE bool sum_frame(walker *item, const survey *all, patch *now, patch *other)
     sums[CHANGED] = warp_sum(item->is_spare ? 0 : sums[CHANGED]);
     sums[DIFFERENCE] = warp_sum(item->is_spare ? 0 : sums[DIFFERENCE]);
     sums[BORDER_STEPS] = steps_on_seam(now);
-    if (LOCKSTEP) group_sync();
 
     item->frame.at += all->frame_step;
     if (goes_on) load_patch(other, &item->own, &item->first, item->frame);
-    if (PREFETCH && item->to_come > 0) prefetch_patch(&item->own, frame_of(all, item->frame.at, 1));
     if (!item->is_spare) {
         sum_levels(sums, all, now);
         sum_steps_down(sums, &item->own, now);
@@ -165,7 +169,7 @@ KERNEL void sum_tiles(ARRAY(partials), ARRAY(frames), ARRAY(previous), survey al
     item.first.has_left &= warp_has_work;
 
     /* Behind a branch, each of a warp's exchanges would first check that its lanes are together. */
-    if (warp_has_work || WARP > 1 || LOCKSTEP)
+    if (warp_has_work || WARP > 1)
         walk(&item, &all, frame_before(&all, FIRST(char, frames), FIRST(char, previous), start));
 
     group_sync();
