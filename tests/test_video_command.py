@@ -120,9 +120,9 @@ def test_files_and_pipes_agree_past_the_ring_and_the_buffer(shape):
     luma = noise(*shape)
     data = clip(f"W{shape[2]} H{shape[1]} F25:1 C444", luma, 2 * luma[0].size)
     Path("in.y4m").write_bytes(data)
-    text = ferry("video", "in.y4m", "--black-level", 0.5, "--tolerance", 0.25).stdout
+    text = ferry("video", "in.y4m", "--black-level", "50%", "--tolerance", "25%").stdout
     check_table(text, luma, 125, 54)
-    assert ferry("video", "-", "--black-level=.5", "--tolerance=.25", input=data).stdout == text
+    assert ferry("video", "-", "--black-level=125", "--tolerance=54", input=data).stdout == text
 
 
 def test_json_has_the_clip_and_no_number_that_json_lacks():
@@ -179,7 +179,7 @@ def test_a_slow_fade_is_not_frozen_but_faint_noise_is():
     assert figures_of(luma, 0, 0)[1:10, 3].max() == 0.125
     data = clip(MONO, luma)
     assert intervals_in(ferry_json("video", "-", input=data)) == [("frozen", 10, 19)]
-    report = ferry_json("video", "-", "--frozen-difference", 0.01, "--intervals", input=data)
+    report = ferry_json("video", "-", "--frozen-difference", "1%", "--intervals", input=data)
     assert intervals_in(report) == [("frozen", 0, 19)]
     assert "frames" not in report
 
@@ -262,7 +262,12 @@ def test_a_bad_header_is_refused_before_the_device_opens(data, message):
     [
         ("video", 2, "one Y4M file"),
         ("video in.y4m in.y4m", 2, "one Y4M file"),
-        ("video in.y4m --black-level 16", 2, "from 0 to 1"),
+        ("video in.y4m --black-level 0.1", 2, "a share of the range, as 10%"),
+        ("video in.y4m --black-level 256", 2, "go up to 255"),
+        ("video in.y4m --frozen-difference inf", 2, "go up to 255"),
+        ("video in.y4m --tolerance 101%", 2, "--tolerance"),
+        ("video in.y4m --black-share 98", 2, "from 0 to 1"),
+        ("video in.y4m --black-seconds 1%", 2, "seconds"),
         ("video in.y4m --tolerance nan", 2, "--tolerance"),
         ("video in.y4m --frozen-seconds 2s", 2, "seconds"),
         ("video in.y4m --tolerance 0 --tolerance 1", 2, "--tolerance once"),

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BLACK_LEVEL,
@@ -32,9 +33,16 @@ static const struct option options[] = {
     CLI_LAST_OPTIONS,
 };
 
+/* A level or a difference is in the samples' units, or is a share of the range from black to white.
+ */
+typedef struct limit {
+    double value;
+    bool is_share;
+    bool is_given;
+} limit;
+
 typedef struct analysis {
-    double limits[LIMITS]; /* as given */
-    bool has_limit[LIMITS];
+    limit limits[LIMITS];
     const char *name;
     ferry_frame_options thresholds;
     double frozen_difference; /* in the samples' units */
@@ -45,16 +53,27 @@ typedef struct analysis {
     double frozen_brightness; /* of that run's first frame */
 } analysis;
 
-static cli_result take_limit(analysis *job, int limit, const char *text) {
-    bool is_time = limit == BLACK_SECONDS || limit == FROZEN_SECONDS;
+static cli_result take_limit(analysis *job, int which, const char *text) {
+    bool is_time = which == BLACK_SECONDS || which == FROZEN_SECONDS;
+    bool is_whole = which == BLACK_LEVEL || which == TOLERANCE;
     char *end = NULL;
-    double number = job->limits[limit] = strtod(text, &end);
+    double number = strtod(text, &end);
+    bool is_percent = !is_time && strcmp(end, "%") == 0;
+    bool is_share = is_percent || which == BLACK_SHARE;
 
-    if (job->has_limit[limit]) return cli_misuse("give --%s once", options[limit].name);
-    job->has_limit[limit] = true;
-    if (end > text && !*end && number >= 0 && (is_time || number <= 1)) return CLI_OK;
-    return cli_misuse("--%s takes %s, not \"%s\"", options[limit].name,
-                      is_time ? "seconds, as 0.5" : "a share from 0 to 1", text);
+    if (job->limits[which].is_given) return cli_misuse("give --%s once", options[which].name);
+    if (is_percent) number /= 100;
+    job->limits[which] = (limit){number, is_share, true};
+    if (end > text && (is_percent || !*end) && number >= 0 &&
+        (is_share ? number <= 1 : !is_whole || number == floor(number)))
+        return CLI_OK;
+    return cli_misuse("--%s takes %s, not \"%s\"", options[which].name,
+                      is_time                ? "seconds, as 0.5"
+                      : which == BLACK_SHARE ? "a share from 0 to 1, or a percentage"
+                      : is_whole
+                          ? "a whole number in the samples' units, or a share of the range, as 10%"
+                          : "a number in the samples' units, or a share of the range, as 0.1%",
+                      text);
 }
 
 static cli_result take_options(int argc, char **argv, analysis *job) {
@@ -70,9 +89,21 @@ static uint32_t whole_level(double level) {
     return (uint32_t)(level + 1e-9);
 }
 
-static void fit_to_clip(analysis *job, const y4m_reader *reader) {
-    y4m_header *clip = &job->report.clip;
+static double in_samples(limit given, double start, double range) {
+    return given.is_share ? start + given.value * range : given.value;
+}
 
+static cli_result fit_to_clip(analysis *job, const y4m_reader *reader) {
+    static const int levels[] = {BLACK_LEVEL, TOLERANCE, FROZEN_DIFFERENCE};
+    y4m_header *clip = &job->report.clip;
+    int most = (1 << reader->header.depth) - 1;
+
+    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
+        if (job->limits[levels[i]].value > most)
+            return cli_misuse("--%s is %g, and the samples of %s go up to %d",
+                              options[levels[i]].name, job->limits[levels[i]].value, reader->name,
+                              most);
+    }
     job->name = reader->name;
     *clip = reader->header;
     if (!clip->frames) {
@@ -82,11 +113,13 @@ static void fit_to_clip(analysis *job, const y4m_reader *reader) {
         clip->seconds = 1;
     }
     double black = clip->full_range ? 0 : 16 << (clip->depth - 8);
-    double range = clip->full_range ? (1 << clip->depth) - 1 : (235 - 16) << (clip->depth - 8);
-    job->thresholds = FERRY_INIT(
-        ferry_frame_options, .black_level = whole_level(black + job->limits[BLACK_LEVEL] * range),
-        .tolerance = whole_level(job->limits[TOLERANCE] * range));
-    job->frozen_difference = job->limits[FROZEN_DIFFERENCE] * range;
+    double range = clip->full_range ? most : (235 - 16) << (clip->depth - 8);
+    job->thresholds =
+        FERRY_INIT(ferry_frame_options,
+                   .black_level = whole_level(in_samples(job->limits[BLACK_LEVEL], black, range)),
+                   .tolerance = whole_level(in_samples(job->limits[TOLERANCE], 0, range)));
+    job->frozen_difference = in_samples(job->limits[FROZEN_DIFFERENCE], 0, range);
+    return CLI_OK;
 }
 
 static cli_result end_run(analysis *job, interval run, int64_t fewest, double seconds) {
@@ -97,11 +130,11 @@ static cli_result end_run(analysis *job, interval run, int64_t fewest, double se
 }
 
 static cli_result end_black(analysis *job) {
-    return end_run(job, job->black, 1, job->limits[BLACK_SECONDS]);
+    return end_run(job, job->black, 1, job->limits[BLACK_SECONDS].value);
 }
 
 static cli_result end_frozen(analysis *job) {
-    return end_run(job, job->frozen, 2, job->limits[FROZEN_SECONDS]);
+    return end_run(job, job->frozen, 2, job->limits[FROZEN_SECONDS].value);
 }
 
 /* A frozen run starts with the frame that is then repeated. A slow fade changes little from frame
@@ -112,7 +145,7 @@ static cli_result follow_runs(analysis *job, int64_t frame, const double *figure
                    fabs(brightness - job->frozen_brightness) <= job->frozen_difference;
     cli_result result = CLI_OK;
 
-    if (figures[FERRY_FRAME_BLACK] < job->limits[BLACK_SHARE]) {
+    if (figures[FERRY_FRAME_BLACK] < job->limits[BLACK_SHARE].value) {
         result = end_black(job);
         job->black.first = frame + 1;
     }
@@ -182,9 +215,10 @@ static cli_result analyse(analysis *job, y4m_reader *reader) {
     op_task task = {0};
     video_feed feed;
 
-    fit_to_clip(job, reader);
+    cli_result result = fit_to_clip(job, reader);
+    if (result) return result;
     interrupt_catch();
-    cli_result result = feed_start(&feed, reader);
+    result = feed_start(&feed, reader);
     if (!result) result = task_start(&task);
     if (!result) result = stream(job, task.queue, &feed, expected);
     feed_stop(&feed);
@@ -194,12 +228,12 @@ static cli_result analyse(analysis *job, y4m_reader *reader) {
 }
 
 static cli_result run(int argc, char **argv) {
-    analysis job = {.limits = {[BLACK_LEVEL] = 0.1,
-                               [BLACK_SHARE] = 0.98,
-                               [BLACK_SECONDS] = 0.5,
-                               [TOLERANCE] = 0.01,
-                               [FROZEN_DIFFERENCE] = 0.001,
-                               [FROZEN_SECONDS] = 0.5},
+    analysis job = {.limits = {[BLACK_LEVEL] = {.value = 0.1, .is_share = true},
+                               [BLACK_SHARE] = {.value = 0.98, .is_share = true},
+                               [BLACK_SECONDS] = {.value = 0.5},
+                               [TOLERANCE] = {.value = 0.01, .is_share = true},
+                               [FROZEN_DIFFERENCE] = {.value = 0.001, .is_share = true},
+                               [FROZEN_SECONDS] = {.value = 0.5}},
                     .black = {.kind = "black"},
                     .frozen = {.kind = "frozen"}};
     y4m_reader reader;
@@ -221,17 +255,16 @@ const cli_command cli_video = {
     "IN.y4m [OPTION...]\n\n"
     "It prints a CSV row for each frame, and tells of the intervals on standard error. For other\n"
     "videos: ffmpeg -i FILE -strict -1 -f yuv4mpegpipe - | ferry video -\n"
-    "Each X is a share, from 0 to 1; for a level or a difference, of the range from black to "
-    "white.\n\n"
+    "Each X is in the samples' units or, as 10%, a share of the range from black to white.\n\n"
     "  --json            print one JSON object, with the frames and the intervals\n"
     "  --intervals       print the intervals in place of the frames\n"
-    "  --black-level X   a pixel is black up to this; 0.1 by default\n"
-    "  --black-share X   a frame is black from this share of black pixels; 0.98 by default\n"
+    "  --black-level X   a pixel is black up to this; 10% by default\n"
+    "  --black-share N   a frame is black from this share of black pixels; 0.98 by default\n"
     "  --black-seconds N\n"
     "                    the shortest black interval; 0.5 by default\n"
-    "  --tolerance X     a pixel is unchanged up to this difference; 0.01 by default\n"
+    "  --tolerance X     a pixel is unchanged up to this difference; 1% by default\n"
     "  --frozen-difference X\n"
-    "                    a frame is frozen up to this mean difference; 0.001 by default\n"
+    "                    a frame is frozen up to this mean difference; 0.1% by default\n"
     "  --frozen-seconds N\n"
     "                    the shortest frozen interval; 0.5 by default\n",
     run,
