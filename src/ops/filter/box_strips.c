@@ -3,7 +3,6 @@
 #include "ops/filter/launch.h"
 #include "ops/filter/tuning.h"
 
-#include <stdlib.h>
 extern const fy_embedded fy_filter_box_pixels_cl, fy_filter_box_strips_cl;
 
 enum {
@@ -31,10 +30,29 @@ typedef struct plan {
     bool paired;
 } plan;
 
+static int64_t column_bytes(const plan *shape, int64_t channels) {
+    return (shape->paired ? (channels + 1) / 2 : channels) * (int64_t)sizeof(uint32_t);
+}
+
 static int64_t local_bytes(const plan *shape, int64_t channels) {
-    int64_t words = shape->paired ? (channels + 1) / 2 : channels;
-    int64_t sums = (3 * shape->group / 2 + 1) * (shape->pixels + 1) * words;
-    return (sums + (shape->pixels + channels) * shape->group) * (int64_t)sizeof(uint32_t);
+    int64_t columns = (3 * shape->group / 2 + 1) * (shape->pixels + 1);
+    return columns * column_bytes(shape, channels) +
+           (shape->pixels + channels) * shape->group * (int64_t)sizeof(uint32_t);
+}
+
+/* The kernel's `reaches`. A work-item's boxes end `lag` columns before its pixels, and a gap
+ * follows each work-item's columns. */
+static void find_reaches(const plan *shape, int64_t channels, const fy_mask *box,
+                         int32_t *offsets) {
+    int64_t pixels = shape->pixels;
+    int64_t right = box->columns - 1 - box->left;
+    int64_t lag = fy_divide_up(right, pixels) * pixels - right;
+
+    for (int64_t i = 0; i < 2 * pixels; i++) {
+        int64_t column = i / 2 - lag - i % 2 * box->columns;
+        int64_t gaps = column < 0 ? fy_divide_up(-column, pixels) : 0;
+        offsets[i] = (int32_t)((column - gaps) * column_bytes(shape, channels));
+    }
 }
 
 static bool make_plan(const fy_device *device, const fy_operand *in, const fy_mask *box,
@@ -60,11 +78,12 @@ static bool make_plan(const fy_device *device, const fy_operand *in, const fy_ma
     return 2 * shape->halo <= shape->group;
 }
 
-/* Each strip first sums a box's height of rows, so long ones are best, while there are enough. */
+/* Each strip first sums a box's height of rows. Even so, strips of about that height measure
+ * fastest, and there must be enough of them to fill the device. */
 static int64_t choose_strip_rows(const fy_device *device, int64_t rows, int64_t items_across,
                                  const fy_mask *box) {
-    int64_t wanted = fy_filter_tuning(device, FY_BOX_ROWS) +
-                     box->rows * fy_filter_tuning(device, FY_BOX_PERCENT) / 100;
+    int64_t wanted = fy_max(fy_filter_tuning(device, FY_BOX_ROWS),
+                            box->rows * fy_filter_tuning(device, FY_BOX_PERCENT) / 100);
     int64_t strips =
         fy_divide_up(fy_max(1, device->about.compute_units) * ITEMS_PER_UNIT, items_across);
 
@@ -91,7 +110,9 @@ ferry_status fy_box_in_strips(fy_op *op, const fy_band *band, const fy_mask *box
     int64_t strip_rows = choose_strip_rows(op->device, rows, tiles * shape.group, box);
     divisor by = {(uint32_t)area, (uint32_t)fy_min(UINT32_MAX, (INT64_C(1) << 32) / area),
                   1 / (float)area};
+    int32_t reaches[2 * MOST_PIXELS];
 
+    find_reaches(&shape, fy_channels(&band->in), box, reaches);
     fy_band_job(&job, op, files, shape.group, band);
     fy_job_define(&job, "PIXELS", shape.pixels);
     fy_job_define(&job, "PAIRED", shape.paired);
@@ -105,7 +126,6 @@ ferry_status fy_box_in_strips(fy_op *op, const fy_band *band, const fy_mask *box
     fy_job_value(&job, &by, sizeof by);
     fy_job_long(&job, strip_rows);
     fy_job_long(&job, tiles);
-    fy_job_long(&job, fy_filter_tuning(op->device, FY_BOX_AHEAD));
-    fy_job_define(&job, "REFETCHES", getenv("REF") != NULL);
+    fy_job_bytes(&job, reaches, 2 * (size_t)shape.pixels * sizeof *reaches);
     return fy_band_launch(&job, "blur_strips", tiles * fy_divide_up(rows, strip_rows));
 }

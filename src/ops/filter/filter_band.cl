@@ -79,13 +79,6 @@ INLINE float folded_value(const source *image, int row, int column) {
     return row < 0 || column < 0 ? image->outside : (float)source_row(image, row)[column];
 }
 
-/* Starts fetching memory into the cache, which takes no registers. */
-INLINE void fetch_early(global const char *address) {
-#if PTX
-    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
-#endif
-}
-
 /* The bits of 2^23. With a smaller whole number in the low ones, they are that much more. */
 #define FLOAT_BASE 0x4b000000
 

@@ -131,8 +131,10 @@ KERNEL void sum_columns(BAND, mask_sizes box, long strip_rows, long area, long o
         load_batch(&image, above + next, 1, element, (uint)outside, leaving);
         UNROLLED for (int i = 0; i < BATCH; i++) {
             sum += entering[i];
-            if (next + i < stop) ROW_OF(out_t, out, next + i)
-            [element] = (out_t)(DIVIDES ? rounded_mean(sum, area) : (uint)sum);
+            if (next + i < stop) {
+                global out_t *to = ROW_OF(out_t, out, next + i);
+                to[element] = (out_t)(DIVIDES ? rounded_mean(sum, area) : (uint)sum);
+            }
             sum -= leaving[i];
         }
     }

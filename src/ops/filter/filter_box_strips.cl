@@ -15,7 +15,7 @@
 #define ZEROS ((GROUP / 2 + 1) * STRIDE)
 
 /* The rows that are read at once at a strip's start. */
-#define BATCH 4
+#define BATCH 5
 
 typedef union {
 #if VECTORS && COLUMN_WORDS == 4
@@ -36,13 +36,31 @@ typedef struct {
     float share;
 } divisor;
 
-/* Sums that become floats are given their exponent once for each work-item. */
-#define BIAS (BY_FLOAT && !NARROW ? FLOAT_BASE : 0)
+/* Where the columns lie that enter and leave each pixel's box, in bytes from the work-item's own.
+ */
+typedef struct {
+    int entering;
+    int leaving;
+} reach;
+
+typedef struct {
+    reach of[PIXELS];
+} reaches;
+
+/* A sum's bits are those of a subnormal float, whose products round to whole numbers. NVIDIA
+ * multiplies those at full speed. Other sums that become floats are given their exponent once for
+ * each work-item. */
+#define BY_SUBNORMAL (BY_FLOAT && PTX && !TIES)
+#define BIAS (BY_FLOAT && !BY_SUBNORMAL && !NARROW ? FLOAT_BASE : 0)
 
 /* The result is in the low bits. */
 INLINE uint rounded_mean(totals box, int channel, divisor by) {
     uint sum = box.words[channel % TOTALS];
-#if BY_FLOAT
+#if BY_SUBNORMAL
+    float mean = as_float(!NARROW ? sum : channel < TOTALS ? sum & 0xffff : sum >> 16);
+    __asm__("mul.rn.f32 %0, %0, %1;" : "+f"(mean) : "f"(by.share));
+    return as_uint(mean);
+#elif BY_FLOAT
     float total = NARROW ? part_as_float(sum, channel / TOTALS, 2) : above_base(sum);
     if (!TIES) return as_uint(fma(total, by.share, ROUNDER));
 
@@ -94,24 +112,21 @@ INLINE void add_pixels(column *sums, const raw *entering, const raw *leaving) {
     }
 }
 
-/* The column that lies `distance` before this work-item's pixel. */
-INLINE column column_before(local const column *own, int pixel, uint distance) {
-    int within = (int)(distance % PIXELS);
+INLINE column column_at(local const column *own, int bytes) {
     column found;
 
-    found.all = own[pixel - within - (int)(distance / PIXELS) * STRIDE - (pixel < within)].all;
+    found.all = ((local const column *)((local const char *)own + bytes))->all;
     return found;
 }
 
-/* The boxes end `lag` columns before the work-item's pixels. */
-INLINE void take_means(local const column *own, local totals *room, int lag, int width, divisor by,
-                       uint *means) {
+INLINE void take_means(local const column *own, local totals *room, const reaches *columns,
+                       divisor by, uint *means) {
     totals running[PIXELS];
     totals sum = identity();
 
     UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) {
-        column entering = column_before(own, pixel, lag);
-        column leaving = column_before(own, pixel, lag + width);
+        column entering = column_at(own, columns->of[pixel].entering);
+        column leaving = column_at(own, columns->of[pixel].leaving);
 
         UNROLLED for (int i = 0; i < TOTALS; i++) {
             uint added = entering.words[i % COLUMN_WORDS];
@@ -147,7 +162,7 @@ INLINE origin find_origin(const source *image, local int *columns, int x, int ne
 }
 
 KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long tiles_across,
-                        long ahead) {
+                        reaches box_columns) {
     local column shared_sums[ZEROS + GROUP * STRIDE];
     local int columns[PIXELS * GROUP];
     local totals room[GROUP_ROOM];
@@ -177,34 +192,25 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
     int far = rear + (rows + box.rows - 1) * step;
     bool plain = ALIGNED && from.direct && min(rear, far) >= 0 && max(rear, far) < sizes.height;
     long pitch = step * in_pitch;
-    long lead = ahead * pitch;
     global const char *start =
         (global const char *)(source_row(&image, plain ? rear : 0) + from.first);
-    global const char *front = start;
     global char *to = (global char *)(ROW_OF(in_t, out, row) + x * CHANNELS);
 
-    for (int i = ITEM; i < ZEROS; i += GROUP)
-        shared_sums[i].all = zero.all;
+    UNROLLED for (int i = 0; i < ZEROS; i += GROUP) {
+        if (i + ITEM < ZEROS) shared_sums[i + ITEM].all = zero.all;
+    }
     UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) sums[pixel] = zero;
 
-    /* The rows that lie `ahead` are always on their way to the cache. */
-    int last = rows + box.rows - 1;
-    int taken = 0;
-    _Pragma("unroll 1") for (int i = 0; plain && i < min((int)ahead, last); i++)
-        fetch_early(start + i * pitch);
-    _Pragma("unroll 1") for (; plain && taken + BATCH <= box.rows; taken += BATCH) {
+    _Pragma("unroll 1") for (int taken = 0; plain && taken < box.rows; taken += BATCH) {
         raw batch[BATCH];
 
-        UNROLLED for (int i = 0; i < BATCH; i++) batch[i] = load_direct(front + i * pitch);
         UNROLLED for (int i = 0; i < BATCH; i++) {
-            if (taken + i + (int)ahead < last) fetch_early(front + i * pitch + lead);
+            batch[i] = nothing;
+            if (taken + i < box.rows) batch[i] = load_direct(start + (taken + i) * pitch);
         }
         UNROLLED for (int i = 0; i < BATCH; i++) add_pixels(sums, &batch[i], &nothing);
-        front += BATCH * pitch;
     }
-    _Pragma("unroll 1") for (int i = taken; plain && i < min(box.rows, last - (int)ahead); i++)
-        fetch_early(start + i * pitch + lead);
-    _Pragma("unroll 1") for (; taken < box.rows; taken += 2) {
+    _Pragma("unroll 1") for (int taken = 0; !plain && taken < box.rows; taken += 2) {
         raw first = load_pixels(&image, &from, rear + taken * step);
         raw second = nothing;
 
@@ -214,7 +220,7 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
     }
 
     /* The next row's pixels are on their way while this one is made. */
-    front = start + box.rows * pitch;
+    global const char *front = start + box.rows * pitch;
     _Pragma("unroll 1") for (int left = rows; left > 0; left--) {
         raw entering, leaving;
         uint means[ELEMENTS];
@@ -222,15 +228,13 @@ KERNEL void blur_strips(BAND, mask_sizes box, divisor by, long strip_rows, long 
         if (plain) {
             entering = load_direct(front);
             leaving = load_direct(start);
-            if (left > (int)ahead + 1) fetch_early(front + lead);
-            if (REFETCHES && left > (int)ahead + 1) fetch_early(start + lead);
         } else {
             entering = load_pixels(&image, &from, rear + box.rows * step);
             leaving = load_pixels(&image, &from, rear);
         }
         UNROLLED for (int pixel = 0; pixel < PIXELS; pixel++) own[pixel].all = sums[pixel].all;
         group_sync();
-        take_means(own, room, items_after * PIXELS - right, box.columns, by, means);
+        take_means(own, room, &box_columns, by, means);
         store_pixels((global in_t *)to, means, stored);
         add_pixels(sums, &entering, &leaving);
         rear += step;

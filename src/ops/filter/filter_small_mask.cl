@@ -78,7 +78,7 @@ KERNEL void apply_stencil(BAND, STENCIL, ARRAY(weights), small_mask given) {
     _Pragma("unroll 1") for (int i = 4 * at.taken; i < careful; i++) {
         int row = at.row + (i >> 2);
         int element = at.element + (i & 3);
-        ROW_OF(out_t, out, row)
-        [element] = TO(out_t, sum_carefully(&image, mask, sizes.first + row, element));
+        global out_t *to = ROW_OF(out_t, out, row);
+        to[element] = TO(out_t, sum_carefully(&image, mask, sizes.first + row, element));
     }
 }

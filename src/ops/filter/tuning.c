@@ -4,7 +4,7 @@
 #include "ops/tuning/tuning.h"
 
 static const fy_preset presets[] = {
-    {"default", {{256, 128, 128, 8, 4, 512, 32, 16, 4, 8, 100}}},
+    {"default", {{256, 256, 128, 8, 8, 512, 32, 16, 10, 100}}},
     {NULL, {{0}}},
 };
 
@@ -19,8 +19,7 @@ const fy_op_family fy_filter_family = {
         [FY_SEPARABLE_SPAN] = {"separable_span", {256, 512, 1024}},
         [FY_BOX_GROUP] = {"box_group", {32, 64, 128, 256}},
         [FY_BOX_BYTES] = {"box_bytes", {16, 32}},
-        [FY_BOX_AHEAD] = {"box_ahead", {1, 2, 3, 4, 6, 8, 12, 16, 32}},
-        [FY_BOX_ROWS] = {"box_rows", {1, 4, 8, 16, 24, 32, 48, 64, 96, 128}},
+        [FY_BOX_ROWS] = {"box_rows", {4, 6, 10, 16, 24, 32, 48, 64, 96, 128}},
         [FY_BOX_PERCENT] = {"box_percent", {25, 50, 100, 150, 200, 300, 400}},
     },
     presets,

@@ -13,9 +13,8 @@ typedef enum fy_filter_knob {
     FY_SEPARABLE_SPAN, /* the least elements in a tile's row, with its halo */
     FY_BOX_GROUP,      /* the least; wide boxes take more */
     FY_BOX_BYTES,      /* of a row, for each work-item */
-    FY_BOX_AHEAD,      /* rows that are fetched before their turn */
-    FY_BOX_ROWS,       /* in a group's strip, beyond those that the next knob gives */
-    FY_BOX_PERCENT     /* of the box's height */
+    FY_BOX_ROWS,       /* the least in a group's strip */
+    FY_BOX_PERCENT     /* the same, as a share of the box's height */
 } fy_filter_knob;
 
 int64_t fy_filter_tuning(const fy_device *device, fy_filter_knob knob);
