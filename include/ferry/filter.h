@@ -29,7 +29,8 @@ typedef struct ferry_filter_options {
     uint32_t edge;   /* a ferry_edge */
     double constant; /* for FERRY_EDGE_CONSTANT; a value that the input's type has */
 
-    /* The most rows in a band. By default only what has to be moved is cut, into a few MiB. */
+    /* The rows in a band, which must fit in the device's memory. By default only what has to be
+     * moved is cut, into a few MiB. */
     int64_t band_rows;
 
     /* More queues, on any devices, to share the bands with. All the images must then be in host
