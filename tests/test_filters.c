@@ -184,6 +184,32 @@ CASE(other_queues_share_the_bands) {
     ferry_queue_release(others[1]);
 }
 
+/* Rows that wrap are made after the stream, and no noise is a plain copy. */
+CASE(with_other_queues_pinned_results_are_there_when_the_call_returns) {
+    if (simulated) skip();
+    ferry_queue *other = open_sibling();
+
+    for (int turn = 0; turn < 8; turn++) {
+        filter_case filter = filter_for_bands(0);
+        bool is_noise = turn % 2;
+
+        filter.in = filter.out = SITE(ON_PINNED, CONTIGUOUS);
+        filter.options = *OPTIONS(.edge = FERRY_EDGE_WRAP, .band_rows = 6, .other_queues = &other,
+                                  .other_queue_count = 1);
+        filter_trial trial = begin_filter(filter);
+        specimen *out = trial.out[0];
+        void *at_once = trial_memory(out->count, 1);
+
+        OK(is_noise ? ferry_noise(q, out->array, trial.in->array, FERRY_RANDOM_NORMAL, 0, 1,
+                                  &filter.options)
+                    : run_filter(&trial));
+        memcpy(at_once, out->array.data, (size_t)out->count);
+        REQUIRE(!memcmp(at_once, read_back(out), (size_t)out->count), "the call returned early");
+        end_trial();
+    }
+    ferry_queue_release(other);
+}
+
 CASE(host_images_may_exceed_the_memory_limit) {
     if (simulated) skip();
     limit_memory("2M");
@@ -498,6 +524,7 @@ int main(int argc, char **argv) {
         TEST(a_halo_may_be_deeper_than_the_image_or_half_of_it),
         TEST(images_in_bands_may_lie_anywhere),
         TEST(other_queues_share_the_bands),
+        TEST(with_other_queues_pinned_results_are_there_when_the_call_returns),
         TEST(with_only_device_and_pinned_arrays_a_filter_does_not_wait),
         TEST(warm_repeats_allocate_and_build_nothing),
         TEST(an_empty_image_is_no_error),

@@ -76,6 +76,9 @@ ferry_status fy_filter_open(fy_op *op, ferry_array in, const ferry_filter_option
 
     ferry_status status = fy_options_read(options, &filter->options, sizeof filter->options);
     if (!status) status = check_options(op, &filter->options);
+
+    /* With other queues, the call waits for pinned images as it does for ordinary ones. */
+    if (!status && filter->options.other_queue_count) op->names_host = true;
     if (!status) status = fy_op_input(op, "in", in, &filter->in);
     if (!status) status = check_image(&filter->in);
     if (!status) status = check_constant(filter->options.constant, filter->in.array.type);
