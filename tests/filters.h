@@ -53,10 +53,10 @@ typedef struct filter_case {
     filter_kind kind;
     pixel_format format;
     ferry_type magnitude_type; /* beside the gradients */
+    ferry_type mask_type;
     int64_t height, width;
     int64_t mask_width, mask_height;
     double sigma_x, sigma_y;
-    ferry_type mask_type;
     site in, out, mask;
     pixel_data pixels;
     weight_data weights;

@@ -107,7 +107,7 @@ CASE(a_default_that_looks_like_a_guard_hides_no_header) {
 CASE(a_web_of_headers_builds) {
     char includes[1024] = "";
     char text[2048];
-    char name[16];
+    char name[32];
 
     for (int i = 0; i < 24; i++) {
         snprintf(name, sizeof name, "web%d.h", i);

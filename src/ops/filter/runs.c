@@ -63,7 +63,7 @@ static int64_t begin_runs(fy_job *job, fy_op *op, const fy_embedded *const *file
                           const fy_band *band, const fy_mask *mask, int64_t lines) {
     int64_t lanes = lanes_of(op->device);
     int64_t rows = fy_height(band->out);
-    int64_t width = choose_width(op->device, band, mask, lines);
+    int64_t width = fy_max(1, choose_width(op->device, band, mask, lines));
     int64_t across = fy_divide_up(fy_width(&band->in), width);
     int64_t height = fy_share_rounds(op->device, rows * across,
                                      fy_max(USUAL_ROWS, SIDES_PER_HALO * (int64_t)mask->rows));

@@ -56,7 +56,7 @@ ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, c
 static double half_value(uint64_t bits) {
     int exponent = (int)(bits >> 10 & 31);
     double fraction = (double)(bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
+    double size = exponent == 31 ? (bits & 1023 ? NAN : INFINITY)
                   : exponent     ? ldexp(1024 + fraction, exponent - 25)
                                  : ldexp(fraction, -24);
     return bits >> 15 ? -size : size;
