@@ -47,6 +47,11 @@ build() {
     cmake --build "$folder" | grep -v '^\[[0-9]*/[0-9]*\] \|^ninja: no work' || ((PIPESTATUS[0] == 0))
 }
 
+# Reads suites' names, and prints the pattern for ctest that matches their runs with --discrete.
+discrete_runs() {
+    sed 's/.*/^&_discrete$/' | paste -s -d '|'
+}
+
 # run_tests NAME [CTEST OPTION...]
 run_tests() {
     (cd "build/$1" && ctest --output-on-failure --no-tests=error --timeout 600 -j "$(nproc)" "${@:2}")
