@@ -58,8 +58,8 @@ endfunction()
 file(WRITE ${PROJECT_BINARY_DIR}/data/op-suites "")
 
 # These take other routes on a device with its own memory.
-set(discrete_suites test_arguments test_copy test_faults test_images test_limit test_locks test_memory test_op_room test_opencl
-  test_queues test_records test_signals test_stream)
+set(discrete_suites test_arguments test_check test_copy test_faults test_images test_limit test_locks test_memory
+  test_op_room test_opencl test_queues test_records test_signals test_stream test_summary)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 
