@@ -158,7 +158,7 @@ def test_masks_are_flipped_normalized_and_separable(random):
     np.savetxt("down.csv", down, "%d")
     np.savetxt("across.csv", [across], "%d", ",")
 
-    for flag, operation in [([], ndimage.convolve), (["--correlation"], ndimage.correlate)]:
+    for flag, operation in [([], ndimage.convolve), (["--correlate"], ndimage.correlate)]:
         exact = reference(convolution(mask / mask.sum(), operation), image)
         for words in (["--mask", "mask.tsv"], ["--across", "across.csv", "--down", "down.csv"]):
             expect(filtered(image, "convolve", "--normalize", *flag, *words), exact, np.uint8)
@@ -227,10 +227,10 @@ def test_alpha_is_kept_where_a_picture_would_vanish(random):
         ("sobel in.png -o out.npy", magnitude, True),
         ("sobel in.npy -o out.png", magnitude, True),
         ("sobel in.npy -o out.npy", magnitude, False),
-        ("sobel in.png -o out.png --alpha filter", magnitude, False),
+        ("sobel in.png -o out.png --alpha-channel filter", magnitude, False),
         ("convolve --mask laplace.npy in.png -o out.png", convolution(LAPLACE), True),
         ("convolve --mask sharpen.npy in.png -o out.png", sharpen, False),
-        ("convolve --mask sharpen.npy in.npy -o out.npy --alpha keep", sharpen, True),
+        ("convolve --mask sharpen.npy in.npy -o out.npy --alpha-channel keep", sharpen, True),
     ]:
         ferry(*words.split())
         exact = reference(operation, image)
@@ -309,7 +309,7 @@ def test_the_manual_shows_what_the_commands_give():
         ("blur --size 3 --constant white grey.npy", 2, '"white"'),
         ("blur --size 3 --constant 256 grey.npy", 1, "256"),
         ("blur --size 3 --type f64 grey.npy", 2, "u8, u16, i16 or f32"),
-        ("blur --size 3 --alpha 1 grey.npy", 2, "filter or keep"),
+        ("blur --size 3 --alpha-channel 1 grey.npy", 2, "filter or keep"),
         ("blur --size 3 line.npy", 1, "line.npy is no image"),
         ("blur --size 3 five.npy", 1, "1 to 4 channels"),
         ("blur --size 3 complex.npy", 1, "integers or reals"),

@@ -83,7 +83,7 @@ static unsigned effects_of(totals all) {
 static ferry_status filter(const image_task *image, ferry_array mask, ferry_array across,
                            ferry_array down) {
     const op_task *task = image->task;
-    bool flips = !task->words.options[OPTION_CORRELATION];
+    bool flips = !task->words.options[OPTION_CORRELATE];
 
     if (task->words.options[OPTION_MASK])
         return (flips ? ferry_convolve : ferry_correlate)(task->queue, task->results[0], image->in,
@@ -113,7 +113,7 @@ static cli_result work(op_task *task) {
 static cli_result run(int argc, char **argv) {
     return image_main(argc, argv,
                       TAKES(OPTION_MASK) | TAKES(OPTION_ACROSS) | TAKES(OPTION_DOWN) |
-                          TAKES(OPTION_CORRELATION) | TAKES(OPTION_NORMALIZE) | EDGE_OPTIONS,
+                          TAKES(OPTION_CORRELATE) | TAKES(OPTION_NORMALIZE) | EDGE_OPTIONS,
                       1, work);
 }
 
@@ -124,7 +124,7 @@ const cli_command cli_convolve = {
     "  --mask FILE       the weights, as a table or a .npy file\n"
     "  --across FILE     instead, one line of weights for each row\n"
     "  --down FILE       and one for each column; either may be left out\n"
-    "  --correlation     lay the mask on the image as it is written, without flipping it\n"
+    "  --correlate       lay the mask on the image as it is written, without flipping it\n"
     "  --normalize       divide the weights by their sum\n" EDGE_HELP,
     run,
 };

@@ -43,7 +43,7 @@ static cli_result take_edge(const op_words *words, ferry_filter_options *options
 
 static cli_result take_words(const op_words *words, image_task *image) {
     static const char *const treatments[] = {"filter", "keep", NULL};
-    const char *alpha = words->options[OPTION_ALPHA];
+    const char *alpha = words->options[OPTION_ALPHA_CHANNEL];
     int keeps = 0;
 
     if (words->type && !is_pixel_type(words->type) && words->type != FERRY_I16)
@@ -122,7 +122,7 @@ static bool keeps_alpha(const image_task *image, const destination *to, unsigned
     const op_task *task = image->task;
 
     if (picture_channels(ferry_array_shape(image->in)) % 2) return false;
-    if (task->words.options[OPTION_ALPHA]) return image->keeps_alpha;
+    if (task->words.options[OPTION_ALPHA_CHANNEL]) return image->keeps_alpha;
     return effects & CHANGES_LEVEL && (is_picture_format(to->format) || task->inputs[0].is_picture);
 }
 

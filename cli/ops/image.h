@@ -12,13 +12,13 @@ typedef struct image_task {
     ferry_type type;   /* of the result, from --type or else as `in` */
     ferry_filter_options options;
     bool is_column;   /* a table with one axis, which has been given a second */
-    bool keeps_alpha; /* by --alpha keep */
+    bool keeps_alpha; /* by --alpha-channel keep */
 } image_task;
 
 /* What a filter may do to the values, besides taking means of them. */
 enum { CHANGES_LEVEL = 1, MAY_RISE = 2, MAY_FALL = 4 };
 
-#define EDGE_OPTIONS (TAKES(OPTION_EDGE) | TAKES(OPTION_CONSTANT) | TAKES(OPTION_ALPHA))
+#define EDGE_OPTIONS (TAKES(OPTION_EDGE) | TAKES(OPTION_CONSTANT) | TAKES(OPTION_ALPHA_CHANNEL))
 
 #define IMAGE_HELP                                                                                 \
     "Integers round to nearest and saturate. Give --device several times to share the work.\n\n"   \
@@ -28,7 +28,8 @@ enum { CHANGES_LEVEL = 1, MAY_RISE = 2, MAY_FALL = 4 };
     "  --edge EDGE       beyond the image: repeat (the default), mirror, reflect, wrap, "          \
     "constant\n"                                                                                   \
     "  --constant VALUE  the value there; 0 by default\n"                                          \
-    "  --alpha keep|filter   copy the last of 2 or 4 channels, or treat it like the others\n"
+    "  --alpha-channel keep|filter\n"                                                              \
+    "                    copy the last of 2 or 4 channels, or treat it like the others\n"
 
 /* task_main() for IN, with --type and any number of devices. */
 cli_result image_main(int argc, char **argv, uint64_t options, int most_outputs,
