@@ -131,12 +131,15 @@ def test_json_has_the_clip_and_no_number_that_json_lacks():
     done = ferry("video", "-", "--json", "--time", input=data, says=["device", "run"])
     report = json.loads(done.stdout, parse_constant=pytest.fail)
     wanted = figures_of(luma, 25, 2)
+    assert np.isnan(wanted[0, 4])
     assert wanted[1, 4] == np.inf
+    wanted = np.where(np.isnan(wanted), None, wanted)
+    wanted[1, 4] = "Infinity"
     assert report.pop("frames") == [
         {
             "frame": i,
             "time": i * 2 / 5,
-            **dict(zip(FIGURES, np.where(np.isfinite(row), row, None), strict=True)),
+            **dict(zip(FIGURES, row, strict=True)),
         }
         for i, row in enumerate(wanted)
     ]

@@ -28,9 +28,9 @@ static cli_result send(void) {
     return has_failed ? CLI_FAILED : CLI_OK;
 }
 
-/* JSON has no word for infinity. */
+/* JSON has no number for infinity, and `null` is for a figure without a value. None is negative. */
 static void print_number(double number) {
-    if (cli.json && !isfinite(number)) fputs("null", stdout);
+    if (cli.json && !isfinite(number)) fputs(isnan(number) ? "null" : "\"Infinity\"", stdout);
     else if (!isnan(number)) fputs(element_format(&number, FERRY_F64).text, stdout);
 }
 
