@@ -17,12 +17,12 @@
 FERRY_BEGIN_
 
 /* An axis, for an option named `axes`. A negative one counts from the end, as in NumPy. Join
- * several with `|`. */
+ * several with `|`. As for every option, `.axes = 0` is the op's default, and so is not axis 0. */
 #define FERRY_AXIS(axis) ((axis) >= -8 && (axis) < 8 ? 1u << (((axis) + 8) & 15) : 1u << 31)
 
 /* The arrays and numbers that an expression refers to. `names` has one name for each value, with
  * commas between them. There may be up to FERRY_MAX_INPUTS. The language is in docs/expressions.md.
- */
+ * It is passed by value, and never gains a field. */
 typedef struct ferry_inputs {
     const char *names;
     const ferry_arg *values;

@@ -18,17 +18,17 @@ typedef struct ferry_random_options {
     uint32_t struct_size;
     uint32_t generator; /* a ferry_generator */
 
+    /* For MT19937: a u32 array with one seed for each position of the first axis of `out`, each of
+     * which is then a stream of its own. `seed` must be 0. One stream is serial work, so a device
+     * needs many to be fast. */
+    const ferry_array *seeds;
+
     /* Starts this many elements into the stream. An array that is filled in parts then equals one
      * that is filled at once. */
     uint64_t position;
 
     /* For Philox: picks one of the seed's independent streams. */
     uint64_t stream;
-
-    /* For MT19937: a u32 array with one seed for each position of the first axis of `out`, each of
-     * which is then a stream of its own. `seed` must be 0. One stream is serial work, so a device
-     * needs many to be fast. */
-    const ferry_array *seeds;
 } ferry_random_options;
 
 /* Fills `out` in C order. Bits and uniform numbers are the same on every device, and normal ones

@@ -47,7 +47,7 @@ ferry_status ferry_count_with(ferry_queue *queue, ferry_array out, ferry_array i
                               const ferry_reduce_options *options);
 
 /* A reduction of your own, in three expressions. Each is converted to the type of `out`, or to f32
- * if that is f16. */
+ * if that is f16. It is passed by value, and never gains a field; the options do. */
 typedef struct ferry_reduction {
     const char *map;      /* of the inputs, as "fabs(x - y)" */
     const char *combine;  /* of `a` and `b`, as "max(a, b)"; it is applied in any order */

@@ -10,7 +10,8 @@
 
 FERRY_BEGIN_
 
-/* Where each figure stands in a frame's row of the output. */
+/* Where each figure stands in a frame's row of the output. FERRY_FRAME_FIGURES is part of the
+ * output's shape, so it never changes: a later figure has to be asked for by an option. */
 enum {
     FERRY_FRAME_BLACK = 0,      /* the share of pixels that are at most `black_level`, 0 to 1 */
     FERRY_FRAME_UNCHANGED = 1,  /* the share that are within `tolerance` of the frame before */
