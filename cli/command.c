@@ -15,7 +15,7 @@ static void print_help(const struct option *options) {
     for (; options->name; options++)
         fputs(file_option_help(options->val), stdout);
     puts("  --device DEVICE   an index, gpu, cpu, part of a name, a PCI address, or rank\n"
-         "  --time            print how long each stage took");
+         "  --time            print how long each stage, kernel and transfer took");
 }
 
 static void add_device(const char *selector) {
@@ -88,6 +88,10 @@ cli_result cli_open(ferry_queue **queues) {
     cli_result result = CLI_OK;
 
     cli_stage("open");
+
+    /* Counting would add to the times that these two measure. */
+    cli.summarizes = cli.time && cli.command != &cli_bench && cli.command != &cli_tune;
+    if (cli.summarizes) result = cli_check(ferry_summary_start());
     for (size_t i = 0; (i == 0 || i < cli.device_count) && !result; i++) {
         result = cli_check(ferry_open(cli.devices[i], &queues[i]));
         if (!result && cli.time) cli_say("device   %s", ferry_queue_device(queues[i])->name);

@@ -30,6 +30,7 @@ typedef struct cli_common {
     size_t device_count;
     bool shares_work; /* a command sets this among its options, to allow several devices */
     bool time;
+    bool summarizes; /* --time has started the library's summary */
     bool json;
 } cli_common;
 

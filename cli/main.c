@@ -74,6 +74,7 @@ int main(int argc, char **argv) {
 
     cli_result result = dispatch(argc, argv);
     cli_stage(NULL);
+    if (cli.summarizes && !result) result = cli_check(ferry_summary_print());
     if ((fflush(stdout) || ferror(stdout)) && !result)
         result = cli_fail("cannot write to standard output: %s", strerror(errno));
     return (int)result;

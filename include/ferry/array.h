@@ -52,7 +52,8 @@ typedef struct ferry_array {
     int64_t shape[FERRY_MAX_DIMS];
     int64_t strides[FERRY_MAX_DIMS]; /* in bytes; may be negative or zero */
     uint64_t loan; /* Ferry's own: names the lock or mirror that lent a host array */
-    uint64_t reserved[3];
+    uint64_t reserved[2];
+    uint64_t name; /* Ferry's own: see ferry_array_named() */
 } ferry_array;
 
 /* Describes the program's own memory. `strides` are in bytes, or NULL for C order. */
@@ -66,6 +67,11 @@ ferry_status ferry_array_check(ferry_array array);
 int64_t ferry_array_elements(ferry_array array);
 
 ferry_shape ferry_array_shape(ferry_array array);
+
+/* The same array under a name, which its views keep. The summary and the trace list its transfers
+ * under that. It is no view: it can be freed if `array` can. The first 127 bytes of the name are
+ * copied, and after about 4000 different names all further ones are "(others)". */
+ferry_array ferry_array_named(ferry_array array, const char *name);
 
 /* Positions start to stop - 1 of an axis. Bounds outside the axis are an error, never clipped. */
 ferry_array ferry_view_slice(ferry_array array, int axis, int64_t start, int64_t stop);

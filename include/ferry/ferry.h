@@ -29,6 +29,7 @@
 #include <ferry/sort.h>
 #include <ferry/status.h>
 #include <ferry/stream.h>
+#include <ferry/summary.h>
 #include <ferry/transpose.h>
 #include <ferry/type.h>
 #include <ferry/version.h>

@@ -7,6 +7,7 @@
 #include "base/checked.h"
 #include "base/clock.h"
 #include "base/settings.h"
+#include "base/trace.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -91,10 +92,12 @@ static void *help(void *argument) {
     fy_team *team = argument;
     fy_pacer pacer = {0};
 
+    fy_trace_helper_begin();
     while (!atomic_load(&team->stopping)) {
         fy_chore *job = join_job(team);
         if (job) {
             job->work(job->argument);
+            fy_trace_helper_end();
             atomic_fetch_add(&team->seeking, 1);
             atomic_fetch_sub(&job->running, 1);
         } else if (pacer.start && fy_now() - pacer.start > LINGER_NANOSECONDS) {

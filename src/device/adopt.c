@@ -1,4 +1,5 @@
 /* <ferry/opencl.h>: contexts, queues and events. */
+#include "base/trace.h"
 #include "device/event.h"
 #include "device/queue.h"
 
@@ -46,6 +47,7 @@ static ferry_status check_member(cl_context context, cl_device_id device) {
 }
 
 ferry_status ferry_cl_adopt_context(cl_context context, cl_device_id device, ferry_queue **queue) {
+    FY_TRACE_CALL();
     const ferry_device *listed = NULL;
 
     if (queue) *queue = NULL;
@@ -64,6 +66,7 @@ static ferry_status ask_queue(cl_command_queue handle, cl_uint what, size_t size
 }
 
 ferry_status ferry_cl_adopt_queue(cl_command_queue handle, ferry_queue **queue) {
+    FY_TRACE_CALL();
     const ferry_device *listed = NULL;
     cl_command_queue_properties flags = 0;
     cl_context context = NULL;

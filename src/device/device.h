@@ -8,6 +8,8 @@
 
 #define FY_PERSISTENT_MEMORY_AMD ((cl_mem_flags)1 << 6)
 
+enum { FY_MOST_DEVICES = 128 };
+
 typedef struct fy_quirks {
     /* The driver's own waits burn a core, so Ferry polls and sleeps. */
     bool waits_spin;

@@ -1,14 +1,14 @@
 /* The process's list of devices. */
 #include "base/settings.h"
 #include "base/thread.h"
+#include "base/trace.h"
 #include "device/device.h"
+#include "driver/log.h"
 
 #include <stdlib.h>
 
-enum { MOST_DEVICES = 128 };
-
 static fy_mutex lock = FY_MUTEX_INIT;
-static fy_device found[MOST_DEVICES];
+static fy_device found[FY_MOST_DEVICES];
 static size_t found_count;
 
 static cl_int query(const void *subject, cl_uint what, size_t size, void *value, size_t *size_out) {
@@ -17,7 +17,7 @@ static cl_int query(const void *subject, cl_uint what, size_t size, void *value,
 
 /* A platform that fails costs a note, and the search goes on. */
 static void add_devices(fy_platform platform, fy_text *notes) {
-    cl_device_id ids[MOST_DEVICES];
+    cl_device_id ids[FY_MOST_DEVICES];
     cl_uint count = 0;
     char *name = NULL;
     char *version = NULL;
@@ -26,14 +26,14 @@ static void add_devices(fy_platform platform, fy_text *notes) {
     cl_int error = fy_query_string(query, &platform, CL_PLATFORM_NAME, &name);
     if (!error) error = fy_query_string(query, &platform, CL_PLATFORM_VERSION, &version);
     if (!error)
-        error = fy_cl.GetDeviceIDs(platform.id, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+        error = fy_cl.GetDeviceIDs(platform.id, CL_DEVICE_TYPE_ALL, FY_MOST_DEVICES, ids, &count);
     if (error || !count) {
         fy_text_print(notes, "  %s: lists no device: %s\n", name ? name : "a platform",
                       fy_error_name(error ? error : CL_DEVICE_NOT_FOUND).text);
         count = 0;
     }
 
-    for (cl_uint i = 0; i < count && i < MOST_DEVICES && found_count < MOST_DEVICES; i++) {
+    for (cl_uint i = 0; i < count && i < FY_MOST_DEVICES && found_count < FY_MOST_DEVICES; i++) {
         fy_device device = {
             .about = {.index = found_count, .platform = name},
             .id = ids[i],
@@ -50,7 +50,10 @@ static void add_devices(fy_platform platform, fy_text *notes) {
 static ferry_status discover(void) {
     fy_platform platforms[FY_MOST_PLATFORMS];
     fy_text notes = {0};
-    ferry_status status = FERRY_OK;
+
+    ferry_status status = fy_trace_configure();
+    if (!status) status = fy_log_configure();
+    if (status) return status;
 
     const char *only = fy_environment("FERRY_OPENCL_LIBRARY");
     size_t count = fy_driver_load(only, platforms, &notes);
@@ -81,6 +84,7 @@ ferry_status fy_devices(fy_device **devices, size_t *count) {
 }
 
 ferry_status ferry_device_count(size_t *count) {
+    FY_TRACE_CALL();
     fy_device *devices = NULL;
 
     if (count) *count = 0;

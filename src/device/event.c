@@ -1,6 +1,7 @@
 #include "device/event.h"
 
 #include "base/clock.h"
+#include "base/trace.h"
 #include "device/queue.h"
 
 #include <stdlib.h>
@@ -34,6 +35,7 @@ ferry_status fy_event_record(fy_timeline *timeline, ferry_event **result) {
 }
 
 ferry_status ferry_event_record(ferry_queue *queue, ferry_event **event) {
+    FY_TRACE_CALL();
     if (event) *event = NULL;
     ferry_status status = fy_require(event);
     if (!status) status = fy_queue_check(queue);
@@ -65,11 +67,13 @@ ferry_status fy_event_await(ferry_event *event) {
 }
 
 ferry_status ferry_event_wait(ferry_event *event) {
+    FY_TRACE_CALL();
     ferry_status status = check_event(event);
     return fy_within(status ? status : fy_event_await(event), __func__);
 }
 
 ferry_status ferry_queue_wait(ferry_queue *queue, ferry_event *event) {
+    FY_TRACE_CALL();
     ferry_status status = fy_queue_check(queue);
     if (!status) status = fy_require(event);
     if (!status) status = fy_ledger_add_wait(queue->timeline, event);
@@ -94,6 +98,7 @@ static ferry_status check_comparable(const fy_timeline *start, const fy_timeline
 }
 
 ferry_status ferry_event_elapsed(ferry_event *start, ferry_event *end, double *seconds) {
+    FY_TRACE_CALL();
     cl_ulong from = 0;
     cl_ulong to = 0;
 

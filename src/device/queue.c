@@ -1,6 +1,7 @@
 #include "device/queue.h"
 
 #include "base/settings.h"
+#include "base/trace.h"
 #include "device/errand.h"
 #include "device/stall.h"
 
@@ -27,9 +28,7 @@ ferry_status fy_queue_create(const ferry_device *device, cl_context context,
     ferry_status status = fy_context_open(device, context, &queue->context);
     if (!status) {
         const fy_context *open = queue->context;
-        status =
-            handle ? fy_timeline_adopt(open->device, open->handle, timing, handle, &queue->timeline)
-                   : fy_timeline_create(open->device, open->handle, timing, &queue->timeline);
+        status = fy_timeline_adopt(open->device, open->handle, timing, handle, &queue->timeline);
     }
     if (status) close_queue(queue);
     else *result = queue;
@@ -48,6 +47,7 @@ static ferry_status create_queue(const ferry_device *device, const ferry_queue_o
 
 ferry_status ferry_queue_create(const ferry_device *device, const ferry_queue_options *options,
                                 ferry_queue **queue) {
+    FY_TRACE_CALL();
     if (queue) *queue = NULL;
     ferry_status status = fy_require(queue);
     if (!status) status = fy_require(device);
@@ -56,6 +56,7 @@ ferry_status ferry_queue_create(const ferry_device *device, const ferry_queue_op
 }
 
 ferry_status ferry_open(const char *selector, ferry_queue **queue) {
+    FY_TRACE_CALL();
     const ferry_device *device = NULL;
 
     if (queue) *queue = NULL;
@@ -70,6 +71,7 @@ const ferry_device *ferry_queue_device(const ferry_queue *queue) {
 }
 
 ferry_status ferry_finish(ferry_queue *queue) {
+    FY_TRACE_CALL();
     ferry_status status = fy_queue_check(queue);
     if (!status) status = fy_timeline_wait(queue->timeline);
     return fy_within(status, __func__);
@@ -94,6 +96,7 @@ void fy_close_parked_queues(void) {
 }
 
 void ferry_queue_release(ferry_queue *queue) {
+    FY_TRACE_CALL();
     uint64_t ticket = 0;
     if (!queue || fy_forked()) return;
 

@@ -1,5 +1,6 @@
 /* Choosing a device. */
 #include "base/settings.h"
+#include "base/trace.h"
 #include "device/device.h"
 #include "device/launcher.h"
 
@@ -101,6 +102,7 @@ static ferry_status not_found(const char *wanted, const fy_device *devices, size
 }
 
 ferry_status ferry_device_find(const char *selector, const ferry_device **device) {
+    FY_TRACE_CALL();
     fy_device *devices = NULL;
     size_t count = 0;
 

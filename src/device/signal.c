@@ -1,6 +1,7 @@
 /* Signals. Setting a value records an event. A wait that comes after that is a wait for the event,
  * and one that comes first is a wait for a promise, which is forwarded to the event later. */
 #include "base/clock.h"
+#include "base/trace.h"
 #include "device/event.h"
 #include "device/queue.h"
 #include "device/stall.h"
@@ -167,6 +168,7 @@ static void drop_signal(ferry_signal *signal) {
 }
 
 ferry_status ferry_signal_create(ferry_queue *producer, ferry_signal **signal) {
+    FY_TRACE_CALL();
     if (signal) *signal = NULL;
     ferry_status status = fy_require(signal);
     if (!status) status = fy_queue_check(producer);
@@ -185,6 +187,7 @@ ferry_status ferry_signal_create(ferry_queue *producer, ferry_signal **signal) {
 }
 
 ferry_status ferry_signal_set(ferry_signal *signal, uint64_t value) {
+    FY_TRACE_CALL();
     ferry_status status = check_signal(signal);
     if (status) return fy_within(status, __func__);
 
@@ -199,6 +202,7 @@ ferry_status ferry_signal_set(ferry_signal *signal, uint64_t value) {
 }
 
 ferry_status ferry_queue_wait_signal(ferry_queue *queue, ferry_signal *signal, uint64_t value) {
+    FY_TRACE_CALL();
     ferry_status status = fy_queue_check(queue);
     if (!status) status = fy_require(signal);
     if (status) return fy_within(status, __func__);
@@ -233,6 +237,7 @@ static ferry_status await(ferry_signal *signal, uint64_t value, double seconds) 
 }
 
 ferry_status ferry_signal_wait(ferry_signal *signal, uint64_t value, double seconds) {
+    FY_TRACE_CALL();
     ferry_status status = check_signal(signal);
     if (!status && isnan(seconds)) status = fy_invalid("`seconds` is not a number");
     if (status) return fy_within(status, __func__);

@@ -1,41 +1,50 @@
 #include "device/timeline.h"
 
 #include "base/clock.h"
+#include "device/watch.h"
 
 #include <stdlib.h>
 
-/* Takes over a reference to the handle. */
-static ferry_status wrap(const fy_device *device, cl_context context, bool timing,
-                         cl_command_queue handle, fy_timeline **result) {
-    fy_timeline *timeline = calloc(1, sizeof *timeline);
-    if (!timeline) {
-        fy_cl.ReleaseCommandQueue(handle);
-        return fy_no_host_memory();
-    }
-    timeline->device = device;
-    timeline->context = context;
-    timeline->handle = handle;
-    timeline->timing = timing;
-    *result = fy_timeline_retain(timeline);
-    return FERRY_OK;
+static void destroy(fy_timeline *timeline) {
+    fy_watch_leave(timeline->watched);
+    if (timeline->spent) fy_cl.ReleaseEvent(timeline->spent);
+    if (timeline->handle) fy_cl.ReleaseCommandQueue(timeline->handle);
+    free(timeline);
 }
 
-ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
-                                fy_timeline **result) {
+static ferry_status take_handle(fy_timeline *timeline, cl_command_queue adopted, bool profiles) {
     cl_int error = CL_SUCCESS;
 
-    cl_command_queue handle = fy_cl.CreateCommandQueue(
-        context, device->id, timing ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
-    if (error) return fy_check(error, "clCreateCommandQueue");
-    return wrap(device, context, timing, handle, result);
+    if (adopted) {
+        ferry_status status = FY_CALL(RetainCommandQueue, adopted);
+        if (!status) timeline->handle = adopted;
+        return status;
+    }
+    timeline->handle = fy_cl.CreateCommandQueue(timeline->context, timeline->device->id,
+                                                profiles ? CL_QUEUE_PROFILING_ENABLE : 0, &error);
+    return fy_check(error, "clCreateCommandQueue");
 }
 
 ferry_status fy_timeline_adopt(const fy_device *device, cl_context context, bool timing,
                                cl_command_queue handle, fy_timeline **result) {
-    ferry_status status = FY_CALL(RetainCommandQueue, handle);
-    if (!status) status = wrap(device, context, timing, handle, result);
-    if (!status) atomic_store(&(*result)->exposed, true);
+    fy_timeline *timeline = calloc(1, sizeof *timeline);
+    if (!timeline) return fy_no_host_memory();
+    timeline->device = device;
+    timeline->context = context;
+    timeline->timing = timing;
+    timeline->exposed = handle != NULL;
+
+    bool watched = fy_watch_enter();
+    ferry_status status = take_handle(timeline, handle, timing || watched);
+    if (!status && watched) status = fy_watch_queue(device, timeline->handle, &timeline->watched);
+    if (status) destroy(timeline);
+    else *result = fy_timeline_retain(timeline);
     return status;
+}
+
+ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
+                                fy_timeline **result) {
+    return fy_timeline_adopt(device, context, timing, NULL, result);
 }
 
 fy_timeline *fy_timeline_retain(fy_timeline *timeline) {
@@ -44,10 +53,7 @@ fy_timeline *fy_timeline_retain(fy_timeline *timeline) {
 }
 
 void fy_timeline_release(fy_timeline *timeline) {
-    if (!timeline || !fy_drop(&timeline->references)) return;
-    if (timeline->spent) fy_cl.ReleaseEvent(timeline->spent);
-    fy_cl.ReleaseCommandQueue(timeline->handle);
-    free(timeline);
+    if (timeline && fy_drop(&timeline->references)) destroy(timeline);
 }
 
 void fy_timeline_advance(fy_timeline *timeline, uint64_t ticket) {

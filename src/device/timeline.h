@@ -23,6 +23,7 @@ typedef struct fy_timeline {
     cl_context context;
     cl_command_queue handle;
     bool timing;
+    struct fy_watched *watched; /* see watch.h */
     atomic_bool exposed; /* the program has the handle, and may queue work that takes no ticket */
     atomic_bool closed;  /* its ferry_queue was released */
 
@@ -43,6 +44,7 @@ typedef struct fy_timeline {
 
 ferry_status fy_timeline_create(const fy_device *device, cl_context context, bool timing,
                                 fy_timeline **result);
+/* With a NULL handle, it makes a queue too. */
 ferry_status fy_timeline_adopt(const fy_device *device, cl_context context, bool timing,
                                cl_command_queue handle, fy_timeline **result);
 fy_timeline *fy_timeline_retain(fy_timeline *timeline);

@@ -11,6 +11,9 @@
 typedef void(CL_CALLBACK *fy_context_callback)(const char *, const void *, size_t, void *);
 typedef void(CL_CALLBACK *fy_build_callback)(cl_program, void *);
 
+/* Takes the parentheses off a list. */
+#define FY_SPREAD(...) __VA_ARGS__
+
 /* clang-format off */
 #define FY_INFO_PARAMETERS cl_uint what, size_t size, void *value, size_t *size_out
 #define FY_INFO_ARGUMENTS what, size, value, size_out

@@ -2,6 +2,7 @@
 #include "base/library.h"
 #include "base/thread.h"
 #include "driver/driver.h"
+#include "driver/log.h"
 
 #include <CL/cl_icd.h>
 #include <string.h>
@@ -64,6 +65,7 @@ static const char *fill_table(void *library, cl_platform_id platform) {
         if (!function && needed) return entries[i].name;
         memcpy((char *)&table + entries[i].in_table, &function, sizeof function);
     }
+    fy_log_wrap(&table);
     fy_cl = table;
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "base/clock.h"
 #include "base/settings.h"
+#include "base/trace.h"
 #include "memory/handle.h"
 #include "memory/operand.h"
 
@@ -109,6 +110,7 @@ static ferry_status allocate(ferry_queue *queue, ferry_type type, ferry_shape sh
 
 ferry_status ferry_alloc(ferry_queue *queue, ferry_type type, ferry_shape shape,
                          const ferry_alloc_options *options, ferry_array *array) {
+    FY_TRACE_CALL();
     ferry_alloc_options settings;
 
     if (array) *array = (ferry_array){0};
@@ -144,6 +146,7 @@ static ferry_status pin(ferry_queue *queue, ferry_array array, ferry_array *resu
 }
 
 ferry_status ferry_pin(ferry_queue *queue, ferry_array host, ferry_array *pinned) {
+    FY_TRACE_CALL();
     if (pinned) *pinned = (ferry_array){0};
     ferry_status status = fy_require(pinned);
     if (!status) status = fy_queue_check(queue);
@@ -188,6 +191,7 @@ static ferry_status release(ferry_array *array) {
 }
 
 ferry_status ferry_free(ferry_array *array) {
+    FY_TRACE_CALL();
     if (!array || (!array->place && array->state == FY_FLAW_UNSET)) return FERRY_OK;
     return fy_within(release(array), __func__);
 }

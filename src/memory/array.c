@@ -1,6 +1,7 @@
 #include "memory/array.h"
 
 #include "base/checked.h"
+#include "base/names.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -174,6 +175,11 @@ ferry_array ferry_wrap(const void *data, ferry_type type, ferry_shape shape, con
 
     fy_extent extent;
     fy_array_measure(&array, &extent, &array);
+    return array;
+}
+
+ferry_array ferry_array_named(ferry_array array, const char *name) {
+    if (array.place) array.name = fy_name_of(name);
     return array;
 }
 

@@ -3,14 +3,16 @@
 #ifndef FY_MEMORY_ARRAY_H
 #define FY_MEMORY_ARRAY_H
 
+#include "base/trace.h"
 #include "memory/type.h"
 
 #include <ferry/array.h>
 
 /* Flags in a valid array's `state`. */
 enum {
-    FY_OWNS = 1,  /* it is not a view */
-    FY_FROZEN = 2 /* not even a copy or fill may write it */
+    FY_OWNS = 1,   /* it is not a view */
+    FY_FROZEN = 2, /* not even a copy or fill may write it */
+    FY_STAGING = 4 /* pinned memory that stands in for ordinary memory */
 };
 
 static inline bool fy_place_is_host(unsigned place) {
@@ -64,6 +66,12 @@ ferry_array fy_array_packed(ferry_array array);
 
 /* Moves the first element. */
 void fy_array_shift(ferry_array *array, int64_t bytes);
+
+/* Names an array after the argument that it is, if it has no name and one would be of use. */
+static inline void fy_array_name_by_default(ferry_array *array, const char *owner,
+                                            const char *argument) {
+    if (fy_tracing() && !array->name) array->name = fy_name_within(owner, argument);
+}
 
 /* "f32[3, 4]" */
 fy_phrase fy_array_phrase(const ferry_array *array);

@@ -68,6 +68,12 @@ static inline bool fy_on_device(const fy_operand *operand) {
     return !fy_place_is_host(operand->array.place);
 }
 
+/* What a copy is listed under: the name of its side on a device, else of its destination. */
+static inline fy_name fy_name_of_copy(const fy_operand *to, const fy_operand *from) {
+    bool downloads = fy_on_device(from) && !fy_on_device(to);
+    return (fy_name)(from->array.name && (downloads || !to->array.name) ? from : to)->array.name;
+}
+
 static inline bool fy_is_image(const fy_operand *operand) {
     return operand->array.place == FERRY_PLACE_IMAGE;
 }

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "base/clock.h"
 #include "base/settings.h"
+#include "base/trace.h"
 #include "device/stall.h"
 
 #include <ferry/memory.h>
@@ -357,6 +358,7 @@ ferry_status ferry_memory_describe(ferry_queue *queue, ferry_memory_usage *usage
 }
 
 ferry_status ferry_memory_trim(ferry_queue *queue) {
+    FY_TRACE_CALL();
     fy_pool *pool = NULL;
 
     ferry_status status = fy_queue_check(queue);

@@ -1,4 +1,5 @@
 /* <ferry/opencl.h>: buffers and images. */
+#include "base/trace.h"
 #include "memory/alloc.h"
 #include "memory/handle.h"
 #include "memory/pool.h"
@@ -59,6 +60,7 @@ static ferry_status find_skew(fy_storage *storage) {
 ferry_status ferry_cl_adopt_buffer(ferry_queue *queue, cl_mem buffer, ferry_type type,
                                    ferry_shape shape, const int64_t *strides, int64_t offset,
                                    ferry_array *array) {
+    FY_TRACE_CALL();
     fy_storage storage = {.kind.place = FERRY_PLACE_DEVICE, .buffer = buffer};
     ferry_array layout = fy_array_layout(type, shape, FERRY_PLACE_DEVICE);
     fy_extent extent = {0};
@@ -83,6 +85,7 @@ ferry_status ferry_cl_adopt_buffer(ferry_queue *queue, cl_mem buffer, ferry_type
 }
 
 ferry_status ferry_cl_adopt_image(ferry_queue *queue, cl_mem image, ferry_array *array) {
+    FY_TRACE_CALL();
     fy_storage storage = {.kind.place = FERRY_PLACE_IMAGE, .buffer = image};
     ferry_array layout = {0};
 

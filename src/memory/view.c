@@ -7,7 +7,7 @@
 /* False if the array is invalid, which it then says why. */
 static bool borrow(ferry_array *array, fy_extent *extent) {
     if (!fy_array_measure(array, extent, array)) return false;
-    array->state &= FY_FROZEN;
+    array->state &= FY_FROZEN | FY_STAGING;
     return true;
 }
 

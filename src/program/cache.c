@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/settings.h"
+#include "base/trace.h"
 #include "program/archive.h"
 
 #include <errno.h>
@@ -177,6 +178,7 @@ static ferry_status survey(int64_t room, ferry_cache_usage *usage) {
 }
 
 ferry_status ferry_cache_describe(ferry_cache_usage *usage) {
+    FY_TRACE_CALL();
     ferry_cache_usage now = {0};
 
     ferry_status status = fy_require(usage);
@@ -186,5 +188,6 @@ ferry_status ferry_cache_describe(ferry_cache_usage *usage) {
 }
 
 ferry_status ferry_cache_clear(void) {
+    FY_TRACE_CALL();
     return fy_within(survey(-1, &(ferry_cache_usage){0}), __func__);
 }

@@ -1,5 +1,7 @@
 #include "program/instance.h"
 
+#include "base/trace.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,11 +106,32 @@ static ferry_status explain_refusal(const fy_instance *instance, const fy_grid *
                       group, fy_error_name(error).text, limit);
 }
 
+/* Ferry's own kernels are named after the call that they serve. */
+static void introduce(const fy_instance *instance, const fy_grid *grid, const fy_setting *settings,
+                      fy_subject *launch) {
+    const ferry_signature *signature = &instance->signature->about;
+    const char *call = fy_span_name();
+
+    launch->activity = FERRY_ACTIVITY_KERNEL;
+    launch->name = fy_has_word("ferry_run ferry_stream", call)
+                       ? fy_name_of(signature->name)
+                       : fy_name_within(call, signature->name);
+    launch->items = 1;
+    for (cl_uint axis = 0; axis < grid->ndim; axis++)
+        launch->items *= grid->global[axis];
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        launch->bytes += (uint64_t)settings[i].array_bytes;
+    fy_subject_begin(launch);
+    if (launch->active) fy_subject_route("");
+}
+
 ferry_status fy_instance_submit(fy_instance *instance, fy_timeline *timeline, const fy_grid *grid,
                                 const fy_setting *settings) {
     bool shifted = grid->offset[0] || grid->offset[1] || grid->offset[2];
     cl_int error = CL_SUCCESS;
+    FY_SUBJECT(launch);
 
+    if (fy_tracing()) introduce(instance, grid, settings, &launch);
     fy_lock(&instance->lock);
     ferry_status status = set_arguments(instance, settings);
     if (!status)

@@ -13,6 +13,7 @@ typedef struct fy_setting {
     /* An FY_STAMP_* and a number that stand for the value, or zeros. A setting with the same size
      * and stamp as the one before is not made again. */
     uint64_t stamp[2];
+    int64_t array_bytes; /* for the summary */
 } fy_setting;
 
 /* A range as the driver takes it. */

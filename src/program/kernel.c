@@ -1,6 +1,7 @@
 #include "program/kernel.h"
 
 #include "base/settings.h"
+#include "base/trace.h"
 
 #include <stdlib.h>
 
@@ -57,6 +58,7 @@ static ferry_status create_kernel(ferry_program *program, const char *name, ferr
 }
 
 ferry_status ferry_program_kernel(ferry_program *program, const char *name, ferry_kernel **kernel) {
+    FY_TRACE_CALL();
     if (kernel) *kernel = NULL;
     ferry_status status = fy_require(kernel);
     if (!status) status = fy_require(program);
@@ -79,6 +81,7 @@ static ferry_status compile(ferry_queue *queue, const char *source, const char *
 
 ferry_status ferry_compile(ferry_queue *queue, const char *source, const char *name,
                            const ferry_build_options *options, ferry_kernel **kernel) {
+    FY_TRACE_CALL();
     if (kernel) *kernel = NULL;
     ferry_status status = fy_require(source);
     if (!status) status = compile(queue, source, NULL, name, options, kernel);
@@ -87,6 +90,7 @@ ferry_status ferry_compile(ferry_queue *queue, const char *source, const char *n
 
 ferry_status ferry_compile_file(ferry_queue *queue, const char *path, const char *name,
                                 const ferry_build_options *options, ferry_kernel **kernel) {
+    FY_TRACE_CALL();
     if (kernel) *kernel = NULL;
     ferry_status status = fy_require(path);
     if (!status) status = compile(queue, NULL, path, name, options, kernel);
@@ -94,6 +98,7 @@ ferry_status ferry_compile_file(ferry_queue *queue, const char *path, const char
 }
 
 void ferry_kernel_release(ferry_kernel *kernel) {
+    FY_TRACE_CALL();
     if (!kernel || fy_forked()) return;
 
     for (fy_instance *instance = atomic_load(&kernel->instances); instance;) {

@@ -1,6 +1,7 @@
 #include "program/program.h"
 
 #include "base/file.h"
+#include "base/trace.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -54,6 +55,7 @@ ferry_status fy_program_build_for(ferry_program *program, fy_context *context, f
 
 ferry_status ferry_program_build(ferry_queue *queue, const char *source,
                                  const ferry_build_options *options, ferry_program **program) {
+    FY_TRACE_CALL();
     if (program) *program = NULL;
     ferry_status status = fy_require(program);
     if (!status) status = fy_require(source);
@@ -63,6 +65,7 @@ ferry_status ferry_program_build(ferry_queue *queue, const char *source,
 
 ferry_status ferry_program_build_file(ferry_queue *queue, const char *path,
                                       const ferry_build_options *options, ferry_program **program) {
+    FY_TRACE_CALL();
     if (program) *program = NULL;
     ferry_status status = fy_require(program);
     if (!status) status = fy_require(path);
@@ -75,6 +78,7 @@ const ferry_program_info *ferry_program_describe(const ferry_program *program) {
 }
 
 void ferry_program_release(ferry_program *program) {
+    FY_TRACE_CALL();
     if (!program || fy_forked() || !fy_drop(&program->references)) return;
 
     while (program->builds) {
@@ -109,6 +113,7 @@ static ferry_status save(const ferry_program *program, const char *path) {
 }
 
 ferry_status ferry_program_save(const ferry_program *program, const char *path) {
+    FY_TRACE_CALL();
     ferry_status status = fy_require(program);
     if (!status) status = fy_require(path);
     if (!status) status = fy_check_process();
@@ -140,6 +145,7 @@ static ferry_status read_archive(const char *path, fy_text *file, fy_archive *ar
 }
 
 ferry_status ferry_program_load(ferry_queue *queue, const char *path, ferry_program **program) {
+    FY_TRACE_CALL();
     fy_text file = {0};
     fy_archive archive = {0};
 

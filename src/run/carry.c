@@ -78,6 +78,8 @@ ferry_status fy_call_carry_in(fy_call *call) {
         if (!each->binding.is_array) continue;
         status = fy_within(make_buffer(call->queue, each), each->binding.parameter->declaration);
         if (!status) set_buffer(&call->settings[i], each->leader);
+        if (each->leader == each)
+            call->settings[i].array_bytes = each->binding.operand.extent.bytes;
     }
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];

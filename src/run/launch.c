@@ -1,6 +1,7 @@
 /* ferry_launch: check everything, then carry the arrays in, run, and carry them out. */
 #include "run/launch.h"
 
+#include "base/trace.h"
 #include "program/kernel.h"
 #include "program/range.h"
 #include "run/call.h"
@@ -39,6 +40,9 @@ static ferry_status bind_all(fy_call *call, const ferry_arg *arguments, size_t c
             return status;
         }
         call->count++;
+        if (passenger->binding.is_array)
+            fy_array_name_by_default(&passenger->binding.operand.array, signature->name,
+                                     parameter->name);
         call->names_host |= passenger->binding.is_array && !passenger->binding.operand.block;
     }
     return FERRY_OK;
@@ -119,6 +123,7 @@ ferry_status fy_launch(ferry_queue *queue, ferry_kernel *kernel, const ferry_ran
 
 ferry_status ferry_launch(ferry_queue *queue, ferry_kernel *kernel, ferry_range range,
                           const ferry_arg *arguments, size_t count) {
+    FY_TRACE_AS("ferry_run");
     ferry_status status = fy_queue_check(queue);
     if (!status) status = fy_require(kernel);
     if (!status && count) status = fy_require(arguments);

@@ -20,12 +20,12 @@ static bool take_number(const ferry_parameter *parameter, const ferry_arg *numbe
         return false;
 
     /* The stamp is the value, so it doubles as the value's storage. */
-    *setting = (fy_setting){parameter->size, &setting->stamp[1], {FY_STAMP_BYTES, 0}};
+    *setting = (fy_setting){parameter->size, &setting->stamp[1], {FY_STAMP_BYTES, 0}, 0};
     return !fy_number_convert(number, parameter->type, &setting->stamp[1]);
 }
 
-/* Needs the lock. An array that is bit for bit what ferry_alloc returned is valid and contiguous.
- */
+/* Needs the lock. An array that is bit for bit what ferry_alloc returned, but for its name, is
+ * valid and contiguous. */
 static fy_block *take_array(const ferry_queue *queue, const ferry_parameter *parameter,
                             const ferry_array *array, fy_setting *setting) {
     if (!array || parameter->kind != FERRY_PARAMETER_GLOBAL || array->type != parameter->type ||
@@ -34,7 +34,7 @@ static fy_block *take_array(const ferry_queue *queue, const ferry_parameter *par
 
     fy_block *block = fy_handle_find(array->handle);
     if (!block || block->context != queue->context || !block->storage.buffer || block->leases ||
-        memcmp(array, &block->as_allocated, sizeof *array) != 0)
+        memcmp(array, &block->as_allocated, offsetof(ferry_array, name)) != 0)
         return NULL;
     if (parameter->lanes > 1 && (!array->ndim || array->shape[array->ndim - 1] *
                                                      fy_type_bytes(array->type) % parameter->size))
@@ -42,8 +42,11 @@ static fy_block *take_array(const ferry_queue *queue, const ferry_parameter *par
     if (fy_block_begin_use(block, queue->timeline)) return NULL;
 
     block->holders++;
-    *setting =
-        (fy_setting){sizeof(cl_mem), &block->storage.buffer, {FY_STAMP_BLOCK, block->serial}};
+    *setting = (fy_setting){sizeof(cl_mem),
+                            &block->storage.buffer,
+                            {FY_STAMP_BLOCK, block->serial},
+                            array->ndim ? array->shape[0] * array->strides[0]
+                                        : fy_type_bytes(array->type)};
     return block;
 }
 

@@ -1,6 +1,7 @@
 #include "transfer/bridge.h"
 
 #include "device/event.h"
+#include "transfer/copy.h"
 #include "transfer/depot.h"
 #include "transfer/host_copy.h"
 #include "transfer/mapping.h"
@@ -143,7 +144,10 @@ ferry_status fy_bridge(fy_bank *to, fy_bank *from) {
         {serves_all, copy_by_rings},
     };
     const fy_bridge_route *route = routes;
+    FY_SUBJECT(subject);
 
+    if (fy_tracing()) fy_introduce_copy(&to->operand, &from->operand, &subject);
+    fy_trace_route("bridged");
     while (!route->serves(to, from))
         route++;
     return route->copy(to, from);

@@ -1,6 +1,7 @@
 #include "transfer/copy.h"
 
 #include "base/pages.h"
+#include "base/trace.h"
 #include "memory/overlap.h"
 #include "transfer/aside.h"
 #include "transfer/crossing.h"
@@ -56,6 +57,7 @@ static ferry_status within_host(ferry_queue *queue, const fy_operand *to, const 
     if (!status) status = fy_timeline_wait(queue->timeline);
     if (status) return status;
 
+    fy_trace_route("host");
     fy_layout layout = fy_layout_of(&to->array, &from->array, FY_TO);
     fy_host_copy(fy_depot_team(depot), &layout, to->array.data, from->array.data);
     return FERRY_OK;
@@ -66,6 +68,7 @@ static ferry_status pack_on_device(ferry_queue *queue, const fy_operand *to,
     const fy_operand *host = fy_on_device(to) ? from : to;
     fy_point start = fy_timeline_point(queue->timeline);
 
+    fy_trace_route("packed");
     ferry_status status = fy_copy_in_pieces(queue, to, from, host, via_device);
     return names_host(to, from) ? fy_timeline_conclude(queue->timeline, start, status) : status;
 }
@@ -74,6 +77,7 @@ static ferry_status with_image(ferry_queue *queue, const fy_operand *to, const f
     const fy_operand *image = fy_is_image(to) ? to : from;
     fy_point start = fy_timeline_point(queue->timeline);
 
+    fy_trace_route("image");
     ferry_status status = fy_image_copy_is_direct(queue, to, from)
                               ? fy_image_copy(queue, to, from)
                               : fy_copy_in_pieces(queue, to, from, image, fy_image_copy_via_buffer);
@@ -99,14 +103,26 @@ static bool on_other_device(const ferry_queue *queue, const fy_operand *operand)
     return fy_on_device(operand) && fy_is_foreign(queue, operand);
 }
 
+void fy_introduce_copy(const fy_operand *to, const fy_operand *from, fy_subject *subject) {
+    subject->activity = fy_on_device(to) ? FERRY_ACTIVITY_UPLOAD : FERRY_ACTIVITY_DOWNLOAD;
+    if (fy_on_device(to) == fy_on_device(from)) subject->activity = FERRY_ACTIVITY_COPY;
+    subject->name = fy_name_of_copy(to, from);
+    subject->bytes = (uint64_t)to->extent.bytes;
+    fy_subject_begin(subject);
+}
+
 ferry_status fy_copy(ferry_queue *queue, const fy_operand *to, const fy_operand *from) {
+    FY_SUBJECT(subject);
+
     if (!to->extent.count) return FERRY_OK;
+    if (fy_tracing()) fy_introduce_copy(to, from, &subject);
     if (!fy_on_device(to) && !fy_on_device(from)) return within_host(queue, to, from);
     if (on_other_device(queue, to) || on_other_device(queue, from))
         return fy_copy_aside(queue, to, from, fy_copy);
     if (fy_is_image(to) || fy_is_image(from)) return with_image(queue, to, from);
-    if (fy_on_device(to) && fy_on_device(from)) return fy_device_copy(queue, to, from);
-    return across_bus(queue, to, from);
+    if (!fy_on_device(to) || !fy_on_device(from)) return across_bus(queue, to, from);
+    fy_trace_route("device");
+    return fy_device_copy(queue, to, from);
 }
 
 /* All of the source is read before any of it is overwritten: on the device if there is room. */
@@ -143,6 +159,7 @@ static ferry_status copy_checked(ferry_queue *queue, const fy_operand *to, const
 }
 
 ferry_status ferry_copy(ferry_queue *queue, ferry_array destination, ferry_array source) {
+    FY_TRACE_CALL();
     fy_operand to;
     fy_operand from;
 

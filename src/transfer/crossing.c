@@ -30,6 +30,8 @@ void fy_crossing_plan(const ferry_queue *queue, const fy_operand *to, const fy_o
                                              : crossing->layout;
     crossing->host = (device == to ? from : to)->array.data;
     crossing->buffer = device;
+    crossing->name = fy_name_of_copy(to, from);
+    crossing->from_staging = (to->array.state | from->array.state) & FY_STAGING;
     crossing->offset = device->array.offset + crossing->layout.start[device_side(crossing)];
 }
 
@@ -133,7 +135,15 @@ void fy_crossing_copy(const fy_crossing *crossing, char *memory, int64_t begin, 
 
 ferry_status fy_crossing_submit(const fy_crossing *crossing, cl_event after, cl_event *done) {
     fy_commands commands = commands_for(crossing, crossing->layout.bytes, done);
+    FY_SUBJECT(subject);
 
+    if (fy_tracing()) {
+        subject.activity = crossing->upload ? FERRY_ACTIVITY_UPLOAD : FERRY_ACTIVITY_DOWNLOAD;
+        subject.name = crossing->name;
+        subject.bytes = (uint64_t)crossing->layout.bytes;
+        fy_subject_begin(&subject);
+        fy_subject_route(crossing->from_staging ? "staged" : "pinned");
+    }
     commands.after = after;
     ferry_status status = fy_rectangle_enqueue(&commands, whole_rectangle(crossing));
     if (!status) return fy_timeline_submitted(crossing->timeline);
@@ -151,6 +161,7 @@ static ferry_status direct(const fy_crossing *crossing) {
     fy_commands commands =
         commands_for(crossing, crossing->layout.bytes, quirks->waits_spin ? NULL : &done);
 
+    fy_trace_route("driver");
     commands.blocking = quirks->waits_spin;
     ferry_status status = commands.blocking ? fy_timeline_wait(timeline) : FERRY_OK;
     if (!status)
@@ -168,6 +179,7 @@ static ferry_status bounce(const fy_crossing *crossing, fy_depot *depot) {
     cl_event done = NULL;
     fy_stage stage;
 
+    fy_trace_route("bounced");
     ferry_status status = fy_depot_lend(depot, FY_BOUNCE, &stage);
     if (status) return status;
     if (crossing->upload) fy_crossing_copy(crossing, stage.memory, 0, bytes, false);
@@ -184,6 +196,7 @@ static ferry_status mapped(const fy_crossing *crossing, fy_depot *depot) {
     fy_team *team = fy_depot_team(depot);
     ferry_array view;
 
+    fy_trace_route("mapped");
     ferry_status status = fy_map(timeline, crossing->buffer,
                                  crossing->upload ? FERRY_WRITE_ONLY : FERRY_READ_ONLY, &view);
     if (status) return status;

@@ -15,6 +15,8 @@ typedef struct fy_crossing {
     char *host; /* the host array's first element */
     const fy_operand *buffer;
     int64_t offset; /* in the buffer, of the walk's first byte */
+    fy_name name;
+    bool from_staging;
 } fy_crossing;
 
 /* The operands are not empty. */

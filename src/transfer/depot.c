@@ -76,7 +76,7 @@ fy_operand fy_stage_operand(fy_stage stage, int64_t at, ferry_array layout) {
     layout.handle = stage.slot ? UINT64_MAX : 0;
     layout.offset = stage.slot ? at + layout.offset : 0;
     layout.access = FERRY_READ_WRITE;
-    layout.state = 0;
+    layout.state = FY_STAGING;
     layout.loan = 0;
     return fy_operand_view(&(fy_operand){.block = stage.slot ? &stage.slot->block : NULL}, layout);
 }

@@ -1,5 +1,6 @@
 /* ferry_fill and ferry_zero. */
 #include "base/checked.h"
+#include "base/trace.h"
 #include "program/argument.h"
 #include "program/builtin.h"
 #include "transfer/aside.h"
@@ -164,9 +165,11 @@ static ferry_status fill_array(ferry_queue *queue, const ferry_array *array,
 }
 
 ferry_status ferry_fill_with(ferry_queue *queue, ferry_array array, ferry_arg value) {
+    FY_TRACE_AS("ferry_fill");
     return fy_within(fill_array(queue, &array, &value), "ferry_fill");
 }
 
 ferry_status ferry_zero(ferry_queue *queue, ferry_array array) {
+    FY_TRACE_CALL();
     return fy_within(fill_array(queue, &array, NULL), __func__);
 }

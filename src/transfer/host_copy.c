@@ -1,6 +1,8 @@
 #include "transfer/host_copy.h"
 
 #include "base/checked.h"
+#include "base/clock.h"
+#include "base/trace.h"
 
 #define PIECE (512 * FY_KIB)
 #define SMALLEST_SHARED (2 * FY_MIB)
@@ -24,7 +26,7 @@ static void copy_pieces(void *argument) {
                        bytes >= SMALLEST_STREAMED);
 }
 
-void fy_host_copy(fy_team *team, const fy_layout *layout, char *to, const char *from) {
+static void share_out(fy_team *team, const fy_layout *layout, char *to, const char *from) {
     if (layout->bytes < SMALLEST_SHARED) {
         fy_layout_copy(layout, to, from, 0, layout->bytes, false);
         return;
@@ -35,4 +37,12 @@ void fy_host_copy(fy_team *team, const fy_layout *layout, char *to, const char *
     fy_team_start(team, &job, layout->bytes / PIECE - 1);
     copy_pieces(&shared);
     fy_team_finish(team, &job);
+}
+
+void fy_host_copy(fy_team *team, const fy_layout *layout, char *to, const char *from) {
+    const fy_subject *subject = fy_tracing() ? fy_current_subject() : NULL;
+    int64_t start = subject ? fy_now() : 0;
+
+    share_out(team, layout, to, from);
+    if (subject) fy_tally_time(subject->row, fy_now() - start, 0);
 }

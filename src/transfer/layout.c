@@ -1,7 +1,9 @@
 #include "transfer/layout.h"
 
 #include "base/checked.h"
+#include "base/clock.h"
 #include "base/pages.h"
+#include "base/trace.h"
 #include "memory/type.h"
 
 #include <string.h>
@@ -101,6 +103,7 @@ static void copy_runs(char *to, const char *from, const fy_layout *layout, int64
 void fy_layout_copy(const fy_layout *layout, char *to, const char *from, int64_t begin,
                     int64_t size, bool stream) {
     enum { LONG_RUN = 4096 };
+    int64_t start = fy_tracing() ? fy_now() : 0;
 
     for (int64_t end = begin + size; begin < end;) {
         int64_t inside = begin % layout->run;
@@ -124,4 +127,5 @@ void fy_layout_copy(const fy_layout *layout, char *to, const char *from, int64_t
         else memcpy(to + at[FY_TO], from + at[FY_FROM], part);
         begin += (int64_t)part;
     }
+    if (start) fy_trace_copied(start, size);
 }

@@ -1,6 +1,7 @@
 /* ferry_lock and ferry_unlock. Memory that the host cannot reach where it lies is copied to and
  * from a pinned array of the pool. That is what a driver's mapping would do, but it also serves any
  * view, and pins its memory only once. */
+#include "base/trace.h"
 #include "device/event.h"
 #include "device/stall.h"
 #include "memory/lease.h"
@@ -107,6 +108,7 @@ static ferry_status lock_array(ferry_queue *queue, const ferry_array *array, fer
 
 ferry_status ferry_lock(ferry_queue *queue, ferry_array array, ferry_access access,
                         ferry_event **ready, ferry_array *host) {
+    FY_TRACE_CALL();
     if (ready) *ready = NULL;
     if (host) *host = (ferry_array){0};
     ferry_status status = fy_require(host);
@@ -152,6 +154,7 @@ static ferry_status claim(const ferry_queue *queue, uint64_t loan, lock **result
 
 /* The lock ends even if the driver refuses the write-back, so that a failure leaks nothing. */
 ferry_status ferry_unlock(ferry_queue *queue, ferry_array host) {
+    FY_TRACE_CALL();
     lock *own = NULL;
 
     ferry_status status = fy_queue_check(queue);

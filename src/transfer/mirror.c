@@ -2,6 +2,7 @@
  * array. Each side is lent under a handle of its own, which is closed when the other is asked for.
  */
 #include "base/clock.h"
+#include "base/trace.h"
 #include "device/event.h"
 #include "memory/handle.h"
 #include "transfer/copy.h"
@@ -57,6 +58,7 @@ static ferry_status allocate_sides(ferry_queue *queue, ferry_type type, ferry_sh
 
 ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shape shape,
                                  const ferry_alloc_options *options, ferry_mirror **mirror) {
+    FY_TRACE_CALL();
     if (mirror) *mirror = NULL;
     ferry_status status = fy_require(mirror);
     if (!status) status = fy_queue_check(queue);
@@ -193,11 +195,13 @@ static ferry_status ask(ferry_queue *queue, ferry_mirror *mirror, side wanted, f
 
 ferry_status ferry_mirror_host(ferry_queue *queue, ferry_mirror *mirror, ferry_access access,
                                ferry_array *array) {
+    FY_TRACE_CALL();
     return fy_within(ask(queue, mirror, HOST, access, array), __func__);
 }
 
 ferry_status ferry_mirror_device(ferry_queue *queue, ferry_mirror *mirror, ferry_access access,
                                  ferry_array *array) {
+    FY_TRACE_CALL();
     return fy_within(ask(queue, mirror, DEVICE, access, array), __func__);
 }
 
@@ -214,6 +218,7 @@ static void unmap_for_good(const ferry_mirror *mirror) {
 }
 
 void ferry_mirror_release(ferry_mirror *mirror) {
+    FY_TRACE_CALL();
     if (!mirror || fy_forked()) return;
 
     end_loan(mirror);

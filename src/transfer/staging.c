@@ -150,6 +150,8 @@ ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
     fy_team *team = fy_depot_team(depot);
     fy_stage stage;
 
+    fy_trace_route("staged");
+
     /* The ring and the helpers are not held while earlier work runs. */
     ferry_status status = fy_timeline_wait(crossing->timeline);
     if (!status) status = fy_depot_lend(depot, FY_RING, &stage);

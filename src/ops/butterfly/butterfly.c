@@ -103,6 +103,7 @@ static ferry_status perform(fy_op *op, bool is_haar, ferry_array out_array, ferr
 
 ferry_status ferry_haar(ferry_queue *queue, ferry_array out, ferry_array in,
                         const ferry_haar_options *options) {
+    FY_TRACE_CALL();
     ferry_haar_options known;
     fy_op op;
 
@@ -114,6 +115,7 @@ ferry_status ferry_haar(ferry_queue *queue, ferry_array out, ferry_array in,
 
 ferry_status ferry_wht(ferry_queue *queue, ferry_array out, ferry_array in,
                        const ferry_wht_options *options) {
+    FY_TRACE_CALL();
     ferry_wht_options known;
     fy_op op;
 

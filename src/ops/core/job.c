@@ -79,24 +79,25 @@ void fy_job_long(fy_job *job, int64_t number) {
     int64_t *room = job->numbers[job->count % FY_MOST_ARGUMENTS];
 
     *room = number;
-    add(job, (fy_setting){sizeof *room, room, {FY_STAMP_BYTES, (uint64_t)number}});
+    add(job, (fy_setting){sizeof *room, room, {FY_STAMP_BYTES, (uint64_t)number}, 0});
 }
 
 void fy_job_value(fy_job *job, const void *bytes, size_t size) {
     fy_job_bytes(job, memcpy(job->numbers[job->count % FY_MOST_ARGUMENTS], bytes, size), size);
 }
 
-void fy_job_block(fy_job *job, const fy_block *block) {
+void fy_job_block(fy_job *job, const fy_block *block, int64_t bytes) {
     static void *const none = NULL;
 
     if (block)
         add(job,
-            (fy_setting){sizeof(cl_mem), &block->storage.buffer, {FY_STAMP_BLOCK, block->serial}});
+            (fy_setting){
+                sizeof(cl_mem), &block->storage.buffer, {FY_STAMP_BLOCK, block->serial}, bytes});
     else fy_job_bytes(job, &none, sizeof(cl_mem));
 }
 
 void fy_job_buffer(fy_job *job, const fy_operand *operand) {
-    fy_job_block(job, operand ? operand->block : NULL);
+    fy_job_block(job, operand ? operand->block : NULL, operand ? operand->extent.bytes : 0);
 }
 
 void fy_job_array(fy_job *job, const fy_operand *operand) {

@@ -62,8 +62,8 @@ void fy_job_type(fy_job *job, const char *name, ferry_type type);
 /* The next arguments. An array, which may be NULL, is the two that ARRAY() declares. Bytes are
  * borrowed until the run. */
 void fy_job_array(fy_job *job, const fy_operand *operand);
-void fy_job_buffer(fy_job *job, const fy_operand *operand); /* the first of the two */
-void fy_job_block(fy_job *job, const fy_block *block);      /* the same */
+void fy_job_buffer(fy_job *job, const fy_operand *operand);           /* the first of the two */
+void fy_job_block(fy_job *job, const fy_block *block, int64_t bytes); /* the same */
 void fy_job_long(fy_job *job, int64_t number);
 void fy_job_value(fy_job *job, const void *bytes, size_t size); /* a copy of up to 16 */
 void fy_job_bytes(fy_job *job, const void *bytes, size_t size);

@@ -48,6 +48,7 @@ static ferry_status blame(ferry_status status, const char *name) {
 }
 
 ferry_status fy_op_input(fy_op *op, const char *name, ferry_array array, fy_operand *operand) {
+    if (fy_tracing()) fy_array_name_by_default(&array, fy_span_name(), name);
     ferry_status status = fy_operand_open(op->queue, &array, operand);
     if (!status) status = fy_op_keep(op, operand);
     op->names_host |= array.place == FERRY_PLACE_HOST;

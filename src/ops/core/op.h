@@ -10,6 +10,7 @@
 #define FY_OPS_OP_H
 
 #include "base/checked.h"
+#include "base/trace.h"
 #include "memory/operand.h"
 
 #include <ferry/op.h>

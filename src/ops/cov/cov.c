@@ -139,6 +139,7 @@ static ferry_status cov(fy_op *op, ferry_array out_array, ferry_array table_arra
 
 ferry_status ferry_cov(ferry_queue *queue, ferry_array out, ferry_array table,
                        const ferry_cov_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);

@@ -43,6 +43,7 @@ static ferry_status take_messages(fy_op *op, fy_digest *call, ferry_array bytes,
 ferry_status ferry_digest(ferry_queue *queue, ferry_array out, ferry_digest_kind kind,
                           ferry_array bytes, ferry_array offsets,
                           const ferry_digest_options *options) {
+    FY_TRACE_CALL();
     fy_digest call = {.kind = kind};
     fy_op op;
 
@@ -58,6 +59,7 @@ ferry_status ferry_digest(ferry_queue *queue, ferry_array out, ferry_digest_kind
 
 ferry_status ferry_digest_rows(ferry_queue *queue, ferry_array out, ferry_digest_kind kind,
                                ferry_array rows, const ferry_digest_options *options) {
+    FY_TRACE_CALL();
     fy_digest call = {.kind = kind};
     fy_op op;
 

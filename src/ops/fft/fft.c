@@ -162,6 +162,7 @@ static ferry_status fft(fy_op *op, ferry_array out_array, ferry_array in_array,
 
 ferry_status ferry_fft(ferry_queue *queue, ferry_array out, ferry_array in,
                        const ferry_fft_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);

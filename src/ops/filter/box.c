@@ -53,6 +53,7 @@ static ferry_status blur(fy_op *op, ferry_array out, ferry_array in, int64_t wid
 
 ferry_status ferry_box_blur(ferry_queue *queue, ferry_array out, ferry_array in, int64_t width,
                             int64_t height, const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);

@@ -84,6 +84,7 @@ static ferry_status apply_separable(fy_op *op, ferry_array out, ferry_array in,
 
 ferry_status ferry_correlate(ferry_queue *queue, ferry_array out, ferry_array in, ferry_array mask,
                              const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);
@@ -93,6 +94,7 @@ ferry_status ferry_correlate(ferry_queue *queue, ferry_array out, ferry_array in
 
 ferry_status ferry_convolve(ferry_queue *queue, ferry_array out, ferry_array in, ferry_array mask,
                             const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);
@@ -103,6 +105,7 @@ ferry_status ferry_convolve(ferry_queue *queue, ferry_array out, ferry_array in,
 ferry_status ferry_correlate_separable(ferry_queue *queue, ferry_array out, ferry_array in,
                                        ferry_array across, ferry_array down,
                                        const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     const ferry_array sides[] = {across, down};
     fy_op op;
 
@@ -114,6 +117,7 @@ ferry_status ferry_correlate_separable(ferry_queue *queue, ferry_array out, ferr
 ferry_status ferry_convolve_separable(ferry_queue *queue, ferry_array out, ferry_array in,
                                       ferry_array across, ferry_array down,
                                       const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     const ferry_array sides[] = {across, down};
     fy_op op;
 

@@ -58,6 +58,7 @@ static ferry_status blur(fy_op *op, ferry_array out, ferry_array in, double sigm
 ferry_status ferry_gaussian_blur(ferry_queue *queue, ferry_array out, ferry_array in,
                                  double sigma_x, double sigma_y,
                                  const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);

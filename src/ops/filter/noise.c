@@ -84,6 +84,7 @@ static ferry_status check_noise(ferry_distribution distribution, double amount) 
 ferry_status ferry_noise(ferry_queue *queue, ferry_array out, ferry_array in,
                          ferry_distribution distribution, double amount, uint64_t seed,
                          const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     fy_filter filter;
     fy_op op;
 

@@ -18,6 +18,7 @@ static ferry_status sobel(fy_op *op, const ferry_array *gradients, const ferry_a
 
 ferry_status ferry_sobel(ferry_queue *queue, ferry_array magnitude, ferry_array in,
                          const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);
@@ -28,6 +29,7 @@ ferry_status ferry_sobel(ferry_queue *queue, ferry_array magnitude, ferry_array 
 ferry_status ferry_sobel_gradients(ferry_queue *queue, ferry_array dx, ferry_array dy,
                                    const ferry_array *magnitude, ferry_array in,
                                    const ferry_filter_options *options) {
+    FY_TRACE_CALL();
     const ferry_array gradients[] = {dx, dy};
     fy_op op;
 

@@ -94,6 +94,7 @@ static ferry_status start_piece(fy_belts *belts, bool upload) {
     berth->home = fy_piece_at(&trip->pieces, &trip->home, trip->loaded).array;
     berth->staged =
         fy_stage_operand(belt->ring, place * BERTH_BYTES, fy_array_packed(berth->device.array));
+    berth->staged.array.name = berth->home.name;
     if (++trip->loaded == trip->pieces.count) belt->waiting = trip->next;
     return begin_stage(belts, upload, false, berth);
 }

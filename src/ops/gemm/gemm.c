@@ -144,6 +144,7 @@ static ferry_status read_switches(const ferry_gemm_options *options, ferry_type 
 
 ferry_status ferry_gemm_with(ferry_queue *queue, ferry_array c, ferry_arg alpha, ferry_array a,
                              ferry_array b, ferry_arg beta, const ferry_gemm_options *options) {
+    FY_TRACE_AS("ferry_gemm");
     ferry_gemm_options known;
     fy_gemm call;
     fy_op op;
@@ -157,6 +158,7 @@ ferry_status ferry_gemm_with(ferry_queue *queue, ferry_array c, ferry_arg alpha,
 
 ferry_status ferry_gemv_with(ferry_queue *queue, ferry_array y, ferry_arg alpha, ferry_array a,
                              ferry_array x, ferry_arg beta, const ferry_gemv_options *options) {
+    FY_TRACE_AS("ferry_gemv");
     ferry_gemv_options known;
     fy_gemm call;
     fy_op op;

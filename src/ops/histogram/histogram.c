@@ -145,12 +145,14 @@ static ferry_status run(ferry_queue *queue, ferry_array counts, ferry_array in,
 
 ferry_status ferry_histogram(ferry_queue *queue, ferry_array counts, ferry_array in,
                              const ferry_histogram_options *options) {
+    FY_TRACE_CALL();
     return run(queue, counts, in, options, (request){0}, __func__);
 }
 
 ferry_status ferry_histogram_range(ferry_queue *queue, ferry_array counts, ferry_array in,
                                    double low, double high,
                                    const ferry_histogram_options *options) {
+    FY_TRACE_CALL();
     request call = {.has_range = true, .low = low, .high = high};
     return run(queue, counts, in, options, call, __func__);
 }

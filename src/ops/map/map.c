@@ -85,6 +85,7 @@ static ferry_status map(fy_op *op, ferry_array array, const char *expression, fe
 
 ferry_status ferry_map(ferry_queue *queue, ferry_array out, const char *expression,
                        ferry_inputs inputs, const ferry_map_options *options) {
+    FY_TRACE_CALL();
     ferry_map_options known;
     mapping call = {0};
     fy_op op;

@@ -50,7 +50,9 @@ fy_product fy_product_transposed(fy_product product) {
 }
 
 void fy_job_matrix(fy_job *job, const fy_matrix *matrix) {
-    fy_job_block(job, matrix->block);
+    int64_t count = (matrix->batch_step ? matrix->batch : 1) * matrix->rows * matrix->columns;
+
+    fy_job_block(job, matrix->block, count * fy_type_bytes(matrix->type));
     fy_job_long(job, matrix->offset);
     fy_job_long(job, matrix->batch_step);
     fy_job_long(job, matrix->row_step);

@@ -102,6 +102,7 @@ static ferry_status fill(fy_op *op, fy_draw *draw) {
 
 ferry_status ferry_random(ferry_queue *queue, ferry_array out, ferry_distribution distribution,
                           uint64_t seed, const ferry_random_options *options) {
+    FY_TRACE_CALL();
     fy_draw draw = {.distribution = distribution, .seed = seed};
     fy_op op;
 

@@ -47,6 +47,7 @@ static ferry_status reduce_given(fy_reducing *call, ferry_reduction reduction, f
 
 ferry_status ferry_reduce(ferry_queue *queue, ferry_array out, ferry_reduction reduction,
                           ferry_inputs inputs, const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     fy_formula formulas[3] = {0};
     fy_reducing call;
 

@@ -32,6 +32,7 @@ static ferry_status choose_sum(fy_reducing *call, const char *name, const fy_ope
 
 ferry_status ferry_sum(ferry_queue *queue, ferry_array out, ferry_array in,
                        const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     fy_reducing call;
     fy_operand x;
 
@@ -44,6 +45,7 @@ ferry_status ferry_sum(ferry_queue *queue, ferry_array out, ferry_array in,
 
 ferry_status ferry_dot(ferry_queue *queue, ferry_array out, ferry_array x, ferry_array y,
                        const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     fy_scope scope = {
         {{"x", x.type, ferry_arg_array(&x)}, {"y", y.type, ferry_arg_array(&y)}}, 2, false, false};
     fy_operand factors[2];
@@ -88,11 +90,13 @@ static ferry_status find_extreme(ferry_queue *queue, fy_fold_kind kind, ferry_ar
 
 ferry_status ferry_min(ferry_queue *queue, ferry_array out, ferry_array in,
                        const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     return find_extreme(queue, FY_FOLD_MIN, out, in, options, __func__);
 }
 
 ferry_status ferry_max(ferry_queue *queue, ferry_array out, ferry_array in,
                        const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     return find_extreme(queue, FY_FOLD_MAX, out, in, options, __func__);
 }
 
@@ -123,11 +127,13 @@ static ferry_status find_position(ferry_queue *queue, fy_fold_kind kind, ferry_a
 
 ferry_status ferry_argmin(ferry_queue *queue, ferry_array out, ferry_array in,
                           const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     return find_position(queue, FY_FOLD_ARGMIN, out, in, options, __func__);
 }
 
 ferry_status ferry_argmax(ferry_queue *queue, ferry_array out, ferry_array in,
                           const ferry_reduce_options *options) {
+    FY_TRACE_CALL();
     return find_position(queue, FY_FOLD_ARGMAX, out, in, options, __func__);
 }
 
@@ -166,6 +172,7 @@ static ferry_status choose_range(fy_reducing *call, ferry_type type, ferry_arg g
 
 ferry_status ferry_count_with(ferry_queue *queue, ferry_array out, ferry_array in, ferry_arg value,
                               const ferry_reduce_options *options) {
+    FY_TRACE_AS("ferry_count");
     fy_reducing call;
 
     ferry_status status = begin_on_numbers(&call, queue, FY_FOLD_COUNT, out, in, options);

@@ -96,6 +96,7 @@ static ferry_status scan(fy_op *op, fy_operand out, fy_operand in,
 
 ferry_status ferry_scan(ferry_queue *queue, ferry_array out, ferry_array in,
                         const ferry_scan_options *options) {
+    FY_TRACE_CALL();
     ferry_scan_options known;
     fy_operand to;
     fy_operand from;

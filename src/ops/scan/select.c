@@ -215,6 +215,7 @@ static ferry_status prepare(fy_op *op, selecting *call, const fy_operand *in, co
 ferry_status ferry_select(ferry_queue *queue, ferry_array out, ferry_array count, ferry_array in,
                           const char *predicate, ferry_inputs inputs,
                           const ferry_select_options *options) {
+    FY_TRACE_CALL();
     ferry_select_options known;
     selecting call = {0};
     fy_operand from;

@@ -124,6 +124,7 @@ static column column_of(const char *out_name, ferry_array out, const char *in_na
 
 ferry_status ferry_sort(ferry_queue *queue, ferry_array out, ferry_array in,
                         const ferry_sort_options *options) {
+    FY_TRACE_CALL();
     request asked = {.columns = {column_of("out", out, "in", in)}, .count = 1};
     fy_op op;
 
@@ -135,6 +136,7 @@ ferry_status ferry_sort(ferry_queue *queue, ferry_array out, ferry_array in,
 ferry_status ferry_sort_pairs(ferry_queue *queue, ferry_array out_keys, ferry_array out_values,
                               ferry_array keys, ferry_array values,
                               const ferry_sort_options *options) {
+    FY_TRACE_CALL();
     request asked = {
         .columns = {column_of("out_keys", out_keys, "keys", keys),
                     column_of("out_values", out_values, "values", values)},

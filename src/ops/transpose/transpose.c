@@ -70,6 +70,7 @@ static ferry_status transpose(fy_op *op, ferry_array out_array, ferry_array in_a
 
 ferry_status ferry_transpose(ferry_queue *queue, ferry_array out, ferry_array in,
                              const ferry_transpose_options *options) {
+    FY_TRACE_CALL();
     fy_op op;
 
     ferry_status status = fy_op_begin(&op, queue);

@@ -109,6 +109,7 @@ static ferry_status solve(fy_op *op, const ferry_trsm_options *options, fy_trsm 
 
 ferry_status ferry_trsm_with(ferry_queue *queue, ferry_array x, ferry_arg alpha, ferry_array a,
                              ferry_array b, const ferry_trsm_options *options) {
+    FY_TRACE_AS("ferry_trsm");
     ferry_trsm_options known;
     fy_trsm call = {.uses = {[FY_SOLUTION].use = FY_WRITES,
                              [FY_SIDES].use = FY_READS,

@@ -1,5 +1,6 @@
 /* Finds a family's values for a device, and remembers them until the file is read again. */
 #include "base/thread.h"
+#include "base/trace.h"
 #include "ops/tuning/file.h"
 
 #include <ferry/op.h>
@@ -115,6 +116,7 @@ void fy_tuning_try(const fy_device *device, const fy_op_family *family, const fy
 }
 
 ferry_status ferry_tuning_reload(void) {
+    FY_TRACE_CALL();
     fy_text problem = {0};
 
     ferry_status status = fy_check_process();

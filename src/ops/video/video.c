@@ -263,6 +263,7 @@ static ferry_status measure_all(fy_op *op, const batch *call) {
 
 ferry_status ferry_frame_statistics(ferry_queue *queue, ferry_array out, ferry_array frames,
                                     const ferry_frame_options *options) {
+    FY_TRACE_CALL();
     batch call = {0};
     fy_op op;
 

@@ -233,6 +233,19 @@ static ferry_status enter_port(fy_stream *stream, fy_port *port) {
     return status ? status : check_overlap(stream, port);
 }
 
+/* A source or a sink has no array, so the name is kept in the layout too. */
+static void name_port(const fy_stream *stream, fy_port *port) {
+    ferry_array *array = &port->operand.array;
+
+    if (port->parameter)
+        fy_array_name_by_default(array, ferry_kernel_signature(stream->kernel)->name,
+                                 port->parameter->name);
+    else
+        fy_array_name_by_default(array, fy_span_name(),
+                                 fy_phrase_of("%zu", number_of(stream, port)).text);
+    port->layout.name = array->name;
+}
+
 ferry_status fy_ports_open(fy_stream *stream, const ferry_arg *arguments) {
     const ferry_signature *signature = ferry_kernel_signature(stream->kernel);
     size_t count = stream->port_count;
@@ -251,6 +264,7 @@ ferry_status fy_ports_open(fy_stream *stream, const ferry_arg *arguments) {
         ferry_status status = open_port(stream->lanes->queue, port);
         if (!status) status = enter_port(stream, port);
         if (status) return fy_port_blame(stream, port, status);
+        if (fy_tracing()) name_port(stream, port);
     }
     return FERRY_OK;
 }

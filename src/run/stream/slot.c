@@ -65,6 +65,7 @@ static ferry_status transfer(ferry_queue *queue, const fy_port *port, const fy_b
     const fy_operand *from = upload ? &host : &device;
     fy_crossing crossing;
 
+    device.array.name = port->layout.name;
     if (!done) {
         ferry_status status = fy_copy(queue, to, from);
         return status ? status : fy_timeline_wait(queue->timeline);
@@ -149,6 +150,7 @@ ferry_status fy_slot_retire(const fy_stream *stream, const fy_chunk_slot *slot) 
         const fy_berth *berth = &slot->berths[i];
         if (!port->sink.write) continue;
 
+        FY_TRACE_AS("sink");
         fy_clear_message();
         ferry_status status = port->sink.write(port->sink.state, berth->staged.array.data,
                                                (size_t)(berth->count * port->row_bytes));

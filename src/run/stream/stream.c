@@ -2,6 +2,7 @@
 #include "run/stream/stream.h"
 
 #include "base/settings.h"
+#include "base/trace.h"
 #include "device/ledger.h"
 #include "program/argument.h"
 #include "program/kernel.h"
@@ -144,6 +145,7 @@ static ferry_status run(fy_stream *stream, ferry_queue *queue, const ferry_strea
 ferry_status ferry_stream_with(ferry_queue *queue, ferry_kernel *kernel,
                                const ferry_stream_options *options, const ferry_arg *arguments,
                                size_t count) {
+    FY_TRACE_AS("ferry_stream");
     fy_stream stream = {.kernel = kernel, .port_count = count};
     if (!kernel) return fy_within(fy_require(kernel), "ferry_stream");
 
@@ -163,6 +165,7 @@ ferry_status fy_for_chunks(ferry_queue *queue, ferry_chunk_function *function, v
 ferry_status ferry_for_chunks_with(ferry_queue *queue, ferry_chunk_function *function, void *state,
                                    const ferry_stream_options *options, const ferry_arg *arguments,
                                    size_t count) {
+    FY_TRACE_AS("ferry_for_chunks");
     ferry_status status = fy_require(function);
     if (!status) status = fy_for_chunks(queue, function, state, options, arguments, count);
     return fy_within(status, "ferry_for_chunks");
