@@ -17,15 +17,12 @@ from pathlib import Path
 
 from comparison.catalog import FAMILIES, FAMILY_OF, PARTS, PEERS, SWEEP
 from comparison.chart import chart
-from comparison.measure import Plan, measure
+from comparison.measure import PATIENCE_SECONDS, Plan, measure
 from comparison.results import Results
 from comparison.sweep import sweep_chart
 from comparison.tables import markdown
-
-ROOT = Path(__file__).resolve().parent.parent
-IN_BUNDLE = (ROOT / "ferry").is_file()
-FERRY = ROOT / ("ferry" if IN_BUNDLE else "build/release/bin/ferry")
-PROGRAMS = ROOT / ("peers" if IN_BUNDLE else "build/peers")
+from page import Page
+from running import FERRY, PROGRAMS, Runner
 
 
 def part_of(name: str) -> str | None:
@@ -45,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--device", help="as for ferry")
     add("--size", help="as for ferry bench; the sweep then runs only if it is named")
     add("--peer", action="append", choices=peers, help="run this peer; all by default")
+    add("--patience", type=float, default=PATIENCE_SECONDS, help="seconds for a peer's case")
     add("--ferry", type=Path, default=FERRY, metavar="FILE", help="the command")
     add("--programs", type=Path, default=PROGRAMS, metavar="FOLDER", help="where the peers are")
     add("--save", type=Path, metavar="FILE", help="keep the raw results as JSON")
@@ -69,16 +67,15 @@ def measured(arguments: argparse.Namespace) -> Results:
     part = part_of(arguments.names[0]) if arguments.names else None
     whole = not part or part in named
     plan = Plan(
-        ferry=arguments.ferry.absolute(),
+        runner=Runner(arguments.ferry.absolute(), arguments.device),
         programs=arguments.programs.absolute(),
-        libraries=ROOT / "dependencies",
-        device=arguments.device,
         size=arguments.size,
         part=part or "ops",
         whole=whole,
         cases=[case for case in FAMILY_OF if case in named and not whole],
         sweep=SWEEP in named or (whole and part == part_of(SWEEP) and not arguments.size),
         peers=arguments.peer,
+        patience=arguments.patience,
     )
     for results in measure(plan):
         if arguments.save:
@@ -88,20 +85,12 @@ def measured(arguments: argparse.Namespace) -> Results:
     return results
 
 
-def write(results: Results, page: Path) -> None:
-    begin, end = (f"<!-- {edge} {results.kind} {results.part} -->\n" for edge in ("begin", "end"))
-    before, _, rest = page.read_text(encoding="utf-8").partition(begin)
-    _, found, after = rest.partition(end)
-    if not found:
-        raise SystemExit(f"{page} lacks the lines {begin.strip()} and {end.strip()}")
-
-    picture = page.with_name(f"{results.part}-{results.kind}.svg")
-    picture.write_text(chart(results), encoding="utf-8")
-    sweep = page.with_name(f"gemm-{results.kind}.svg")
+def fill(page: Page, results: Results) -> None:
+    picture, sweep = f"{results.part}-{results.kind}.svg", f"gemm-{results.kind}.svg"
+    page.replace(f"{results.kind} {results.part}", markdown(results, picture, sweep))
+    page.pictures[picture] = chart(results)
     if results.sweep():
-        sweep.write_text(sweep_chart(results), encoding="utf-8")
-    section = markdown(results, picture.name, sweep.name)
-    page.write_text(f"{before}{begin}\n{section}\n{end}{after}", encoding="utf-8")
+        page.pictures[sweep] = sweep_chart(results)
 
 
 def main() -> None:
@@ -110,7 +99,9 @@ def main() -> None:
         results = Results.load(arguments.load) if arguments.load else measured(arguments)
         print(markdown(results), end="")
         if arguments.write:
-            write(results, arguments.write)
+            page = Page(arguments.write)
+            fill(page, results)
+            page.save()
     except OSError as error:
         raise SystemExit(str(error)) from error
 

@@ -11,6 +11,7 @@ from conftest import COMMAND, ROOT
 
 DEVICE = "Stand-in <GPU>"
 TIMES = "\N{MULTIPLICATION SIGN}"
+PLACES = ["device", "host"]
 PAGE = "before\n<!-- begin gpu ops -->\nold\n<!-- end gpu ops -->\nafter\n"
 
 FERRY = """
@@ -28,31 +29,34 @@ else:
     sys.exit("\\n".join(failed) or 0)
 """
 
-# A time of "die" or "crash" ends the process, and other text is an error.
+# A time of "die" ends the process between cases. "crash" and "hang" strike within one. Other text
+# is an error.
 PEER = """
 icd = Path(os.environ.get("OCL_ICD_VENDORS", ""), "nvidia.icd")
 for word in sys.argv[3:]:
     name, lengths = word.split("=")
     shape = [int(length) for length in lengths.split("x")]
     for time in GIVEN["times"].get(name, []):
-        if time == "crash":
-            os.abort()
-        elif time != "die":
-            print(json.dumps({
-                "peer": GIVEN["peer"], "device": GIVEN["device"], "way": "a way",
-                "case": name.split(":")[-1], "place": "host" if ":" in name else "device",
-                "elements": shape[0], "shape": shape,
-                "icd": icd.exists() and icd.read_text(),
-                "error" if isinstance(time, str) else "seconds": time,
-            }))
-        else:
+        if time == "die":
             print("lost the device", file=sys.stderr)
             sys.exit(2)
+        record = {
+            "peer": GIVEN["peer"], "device": GIVEN["device"], "way": "a way",
+            "case": name.split(":")[-1], "place": "host" if ":" in name else "device",
+            "elements": shape[0], "shape": shape,
+            "icd": icd.exists() and icd.read_text(),
+        }
+        print(json.dumps(record), flush=True)
+        if time == "crash":
+            os.abort()
+        if time == "hang":
+            signal.pause()
+        print(json.dumps({**record, "error" if isinstance(time, str) else "seconds": time}))
 """
 
 
 def stand_in(name, source, **given):
-    imports = "import json, os, sys\nfrom pathlib import Path"
+    imports = "import json, os, signal, sys\nfrom pathlib import Path"
     Path(name).write_text(f"#!{sys.executable}\n{imports}\nGIVEN = {given!r}\n{source}")
     Path(name).chmod(0o755)
 
@@ -81,8 +85,8 @@ def peer_gives(peer, times, device=DEVICE):
     stand_in(f"peer_{peer.lower().split('.')[0]}", PEER, peer=peer, times=times, device=device)
 
 
-def compare(*arguments, status=0):
-    command = [sys.executable, "-B", ROOT / "bench" / "compare.py", *arguments]
+def compare(*arguments, status=0, script="compare.py"):
+    command = [sys.executable, "-B", ROOT / "bench" / script, *arguments]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
@@ -126,13 +130,17 @@ def test_host_to_host():
         own("sort_u32", 0.1, "host"),
         own("sha256", 1e-3),
         own("sha256", 4e-3, "host"),
+        own("fill_f32", 1e-3),
+        own("fill_f32", 7e-3, "host"),
     )
     peer_gives("CUB", {"sort_u32": [1e-3], "host:sort_u32": [0.3]})
     peer_gives("OpenSSL", {"sha256": [2e-3]}, device="4 host cores")
-    text = measure("sort_u32", "sha256")
+    text = measure("sort_u32", "sha256", "fill_f32")
 
     assert "| `sort_u32` | 2^10 | 100 | 300 (3.00x) |  |" in text
     assert "| `sha256` | 2^10 | 4.00 |  | **2.00 (0.50x)** |" in text
+    assert "| `fill_f32` | 2^10 | 1.00 | 50% |  |  | 7.00 |" in text
+    assert "| `fill_f32` | 2^10 | 7.00" not in text
     assert "OpenSSL runs on 4 host cores." in text
 
 
@@ -144,7 +152,14 @@ def test_a_cpu_has_its_own_targets():
 
     assert "| Boost.Compute | 0.90x at worst (`scan_u32`) | 1.00x: **missed** |  |" in text
     assert "| `sort_u32` | Boost.Compute | 6.00x | 5.00x: met |  |" in text
-    assert "CUB is absent: it needs an NVIDIA GPU" in text
+    assert "CUB" not in text
+
+
+def test_cuda_needs_an_nvidia_gpu():
+    ferry_gives(own("sort_u32", 1e-3), platform="Another maker's")
+    peer_gives("CUB", {"sort_u32": [1e-3]})
+
+    assert "CUB is absent: it needs an NVIDIA GPU" in measure("sort")
 
 
 def test_a_peer_on_another_device_is_left_out():
@@ -167,14 +182,15 @@ def test_a_peer_that_dies_goes_on_with_the_next_case():
     assert "CUB stopped: lost the device" in text
 
 
-def test_a_case_that_crashes_a_peer_is_passed_over():
+@pytest.mark.parametrize(("fate", "says"), [("crash", "ended by signal 6"), ("hang", "silent for")])
+def test_a_case_that_crashes_or_hangs_a_peer_is_named_and_passed_over(fate, says):
     ferry_gives(own("scan_u32", 1e-3), own("scan_f32", 1e-3), own("sort_u32", 1e-3))
-    peer_gives("CUB", {"scan_u32": [2e-3], "scan_f32": ["crash"], "sort_u32": [3e-3]})
-    text = measure("scan", "sort")
+    peer_gives("CUB", {"scan_u32": [2e-3], "scan_f32": [fate], "sort_u32": [3e-3]})
+    text = measure("scan", "sort", "--peer", "cub", "--patience", "5")
 
     assert "| `scan_u32` | 2^10 | 1.00 | 50% | 2.00 (2.00x) |" in text
     assert "| `sort_u32` | 2^10 | 1.00 | 50% | 3.00 (3.00x) |" in text
-    assert "CUB stopped" in text
+    assert f"CUB failed `scan_f32` (a way): {says}" in text
 
 
 def test_algebra_has_its_own_section_and_sweep():
@@ -269,7 +285,8 @@ def test_the_real_programs_agree_on_a_case():
     text = compare("fill_f32", "--size", "64K", "--ferry", COMMAND, "--save", "saved.json")
     saved = json.loads(Path("saved.json").read_text())
 
-    assert text.count("| `fill_f32` | 2^14 |") == 2
+    assert "| `fill_f32` | 2^14 |" in text
+    assert [row["place"] for row in saved["ferry"] if row["case"] == "fill_f32"] == PLACES
     assert all(row["seconds"] > 0 and row["elements"] == 2**14 for row in saved["peers"])
     assert all(" is absent: " in note for note in saved["notes"])
 
@@ -279,5 +296,6 @@ def test_the_real_programs_agree_on_a_shape():
     text = compare("gemv_f32", "--size", "256K", "--ferry", COMMAND, *peers, "--save", "saved.json")
     saved = json.loads(Path("saved.json").read_text())
 
-    assert text.count("| `gemv_f32` | 256x256 |") == 2
+    assert "| `gemv_f32` | 256x256 |" in text
+    assert [row["place"] for row in saved["ferry"] if row["case"] == "gemv_f32"] == PLACES
     assert all(row["seconds"] > 0 and row["shape"] == [256, 256] for row in saved["peers"])

@@ -2,82 +2,42 @@
 
 import json
 import os
-import re
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from running import ROOT, SOME_CASES_FAILED, Runner, complaint
 
 from .catalog import FAMILY_OF, FROM_HOST, PARTS, PEERS, SIDES, SIZE_PER_ELEMENT, SWEPT, Peer
 from .results import Record, Results
 
-SCRIPTS = Path(__file__).resolve().parent.parent / "peers"
-PEER_SECONDS = 300
-SOME_CASES_FAILED = 1  # a program's exit status when it still reached its last case
-TOO_LATE = 124
+SCRIPTS = ROOT / "bench" / "peers"
+LIBRARIES = ROOT / "dependencies"  # a bundle's own
+PATIENCE_SECONDS = 90
 
 
 @dataclass
 class Plan:
-    ferry: Path
+    runner: Runner
     programs: Path
-    libraries: Path  # a bundle's own
-    device: str | None
-    size: str | None
     part: str
-    whole: bool  # every case of the part
-    cases: list[str]  # those that were named
+    size: str | None
     sweep: bool
-    peers: list[str]
-
-
-def run(
-    command: list[str], env: dict[str, str] | None = None, seconds: float | None = None
-) -> subprocess.CompletedProcess[str]:
-    start = time.monotonic()
-    try:
-        done = subprocess.run(
-            command, env=env, capture_output=True, text=True, timeout=seconds, check=False
-        )
-    except subprocess.TimeoutExpired as late:
-        output = (late.stdout or b"").decode()
-        done = subprocess.CompletedProcess(command, TOO_LATE, output, f"stopped after {seconds} s")
-    program = Path(command[command[0] == sys.executable])
-    print(f"{program.name}: {time.monotonic() - start:.1f} s", file=sys.stderr)
-    return done
-
-
-def complaint(done: subprocess.CompletedProcess[str]) -> str:
-    return "; ".join(done.stderr.strip().splitlines()[-3:]) or f"exit status {done.returncode}"
-
-
-def run_ferry(plan: Plan, *words: str) -> subprocess.CompletedProcess[str]:
-    device = ["--device", plan.device] if plan.device else []
-    return run([str(plan.ferry), *words, *device, "--json"])
-
-
-def chosen_device(plan: Plan) -> Record:
-    done = run_ferry(plan, "devices")
-    devices: list[Record] = [] if done.returncode else json.loads(done.stdout)["devices"]
-    for device in devices:
-        if device["selected"]:
-            return device
-    raise SystemExit(f"Ferry found no device: {complaint(done)}")
+    whole: bool = True  # every case of the part
+    cases: list[str] = field(default_factory=list)  # those that were named
+    peers: list[str] = field(default_factory=lambda: [peer.program for peer in PEERS])
+    patience: float = PATIENCE_SECONDS  # for a peer's start, and for each of its cases
 
 
 def measure_ferry(plan: Plan, names: list[str], results: Results) -> None:
     """One process runs them all. If it dies, each gets its own, so that the rest still count."""
-    done = run_ferry(plan, "bench", *names, *(["--size", plan.size] if plan.size else []))
-    if done.returncode in (0, SOME_CASES_FAILED) and done.stdout:
-        results.ferry += json.loads(done.stdout)["results"]
-        if done.returncode:
-            messages = re.findall(r"^ferry: (.*)", done.stderr, re.MULTILINE) or [complaint(done)]
-            results.notes += [f"Ferry reported: {message}" for message in messages]
-    elif len(names) == 1:
-        results.notes.append(f"Ferry's {names[0]} failed: {complaint(done)}")
+    rows = plan.runner.bench([*names, *(["--size", plan.size] if plan.size else [])], results.notes)
+    if isinstance(rows, list):
+        results.ferry += rows
+    elif len(names) == 1 or plan.runner.seconds_left() <= 0:
+        results.notes.append(f"Ferry's {', '.join(names)} failed: {complaint(rows)}")
     else:
         for name in names:
             measure_ferry(plan, [name], results)
@@ -112,60 +72,59 @@ def command_of(plan: Plan, peer: Peer) -> list[str]:
     return [sys.executable, str(script)] if script.is_file() else []
 
 
-def measure_peer(plan: Plan, peer: Peer, env: dict[str, str], results: Results) -> None:
-    """A peer that dies starts again after the last case that it reported. If a signal ended it
-    before it reported any, the first is passed over, but not twice in a row."""
+def is_finished(row: Record) -> bool:
+    return "seconds" in row or "error" in row
+
+
+def measure_peer(plan: Plan, peer: Peer, changes: dict[str, str], results: Results) -> None:
+    """A peer that dies or hangs fails the case that it began last, and starts again after it."""
     left = requests(plan, peer, results)
     command = [*command_of(plan, peer), "--device", results.device]
-    spared = False
 
     while left:
-        done = run([*command, *left], env, PEER_SECONDS)
-        rows = [json.loads(line) for line in done.stdout.splitlines() if line.startswith('{"')]
+        done = plan.runner.run([*command, *left], changes, plan.patience)
+        lines = [line for line in done.stdout.splitlines() if line[:2] + line[-1:] == '{"}']
+        rows = [json.loads(line) for line in lines]
         strays = {row["device"] for row in rows} - {results.device}
         if strays and peer.runs_on != "host":
             results.notes.append(f"{peer.name} is left out: it ran on {strays.pop()}")
             return
-        results.peers += rows
-        if not done.returncode or (done.returncode == SOME_CASES_FAILED and rows):
-            return
-        results.notes.append(f"{peer.name} stopped: {complaint(done)}")
-        if rows:
-            left, spared = left[left.index(key_of(results, rows[-1])) + 1 :], False
-        elif spared or done.returncode > 0:
+        results.peers += filter(is_finished, rows)
+        if rows and not is_finished(rows[-1]) and plan.runner.seconds_left() > 0:
+            results.peers.append(rows[-1] | {"error": complaint(done)})
+        elif not done.returncode or (done.returncode == SOME_CASES_FAILED and rows):
             return
         else:
-            left, spared = left[1:], True
+            results.notes.append(f"{peer.name} stopped: {complaint(done)}")
+        left = left[left.index(key_of(results, rows[-1])) + 1 :] if rows else []
 
 
-def environment(plan: Plan, nvidia: bool, folder: Path) -> dict[str, str]:
-    env = dict(os.environ)
-    if plan.libraries.is_dir():
-        paths = [str(plan.libraries), env.get("LD_LIBRARY_PATH")]
-        env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, paths))
+def environment(nvidia: bool, folder: Path) -> dict[str, str]:
+    changes = {}
+    if LIBRARIES.is_dir():
+        paths = [str(LIBRARIES), os.environ.get("LD_LIBRARY_PATH")]
+        changes["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, paths))
     # Containers often lack this file. Ferry finds the driver without it, but the peers do not.
     if nvidia:
         (folder / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
-        env["OCL_ICD_VENDORS"] = f"{folder}/"
-    return env
+        changes["OCL_ICD_VENDORS"] = f"{folder}/"
+    return changes
 
 
 def measure(plan: Plan) -> Iterator[Results]:
     """Yields the results so far after each program."""
-    device = chosen_device(plan)
-    nvidia = "NVIDIA" in device["platform"]
-    kind = "cpu" if device["kind"] == "cpu" else "gpu"
-    results = Results(device["name"], kind, device["driver_version"], plan.part)
+    nvidia, kind = "NVIDIA" in plan.runner.chosen["platform"], plan.runner.kind
+    results = plan.runner.begin(plan.part)
 
     measure_ferry(plan, ferry_names(plan, kind), results)
     yield results
 
     with tempfile.TemporaryDirectory() as folder:
-        env = environment(plan, nvidia, Path(folder))
+        changes = environment(nvidia, Path(folder))
         for peer in PEERS:
             if not any(family in PARTS[plan.part].families for family in peer.families):
                 continue
-            if peer.only_beside_cpu and kind != "cpu":
+            if peer.only_beside_cpu if kind == "gpu" else peer.runs_on == "cuda":
                 continue
             if peer.runs_on == "cuda" and not nvidia:
                 results.notes.append(f"{peer.name} is absent: it needs an NVIDIA GPU")
@@ -174,5 +133,5 @@ def measure(plan: Plan) -> Iterator[Results]:
             elif not command_of(plan, peer):
                 results.notes.append(f"{peer.name} is absent: it is not built")
             else:
-                measure_peer(plan, peer, env, results)
+                measure_peer(plan, peer, changes, results)
             yield results

@@ -19,9 +19,13 @@ class Results:
     ferry: list[Record] = field(default_factory=list)
     peers: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what did not run, and why
+    host: str = ""
 
     def save(self, path: Path) -> None:
-        path.write_text(json.dumps(asdict(self), indent=1) + "\n")
+        """A run that is killed leaves the earlier file whole."""
+        unfinished = path.with_name(f"{path.name}.part")
+        unfinished.write_text(json.dumps(asdict(self), indent=1) + "\n")
+        unfinished.replace(path)
 
     @staticmethod
     def load(path: Path) -> "Results":

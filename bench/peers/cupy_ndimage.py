@@ -21,6 +21,7 @@ class CuPy:
 
     def __init__(self, wanted: str | None) -> None:
         self.cupy = cupy = importlib.import_module("cupy")
+        self.version = str(cupy.__version__)
         self.ndimage = importlib.import_module("cupyx.scipy.ndimage")
         for index in range(cupy.cuda.runtime.getDeviceCount()):
             self.device: str = cupy.cuda.runtime.getDeviceProperties(index)["name"].decode()

@@ -26,6 +26,7 @@ class OpenCV:
         if wanted:
             os.environ["OPENCV_OPENCL_DEVICE"] = f":ALL:{wanted}"
         self.cv2 = cv2 = importlib.import_module("cv2")
+        self.version = str(cv2.__version__)
         if not cv2.ocl.useOpenCL():
             raise RuntimeError(f'OpenCV finds no OpenCL device named "{wanted or ""}"')
         self.device: str = cv2.ocl.Device.getDefault().name().strip()

@@ -13,6 +13,7 @@ class PyTorch:
 
     def __init__(self, wanted: str | None) -> None:
         self.torch = torch = importlib.import_module("torch")
+        self.version = str(torch.__version__)
         torch.set_float32_matmul_precision("highest")
         for index in range(torch.cuda.device_count()):
             self.device: str = torch.cuda.get_device_name(index)

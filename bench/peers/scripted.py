@@ -25,6 +25,7 @@ class Library(Protocol):
     """One that is open on a device. Its failures are RuntimeErrors."""
 
     name: str
+    version: str
     device: str
 
     def ways(self, case: str) -> list[str]: ...
@@ -52,12 +53,14 @@ def request_of(word: str) -> Request:
 def report(library: Library, request: Request, way: str) -> bool:
     record: dict[str, object] = {
         "peer": library.name,
+        "version": library.version,
         "case": request.case,
         "place": "host" if request.from_host else "device",
         "way": way,
         "device": library.device,
         "shape": request.shape,
     }
+    print(json.dumps(record), flush=True)
     try:
         record["seconds"] = library.measure(request, way)
     except (MemoryError, RuntimeError) as error:

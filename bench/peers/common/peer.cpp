@@ -78,6 +78,22 @@ void print_text(const char *key, const std::string &text) {
     std::printf("\", ");
 }
 
+void open_record(const Record &record) {
+    std::printf("{");
+    print_text("peer", record.peer);
+    print_text("case", record.request.name);
+    print_text("place", record.request.from_host ? "host" : "device");
+    print_text("way", record.way);
+    print_text("device", record.device);
+}
+
+void close_record(const Record &record) {
+    for (size_t i = 0; i < record.request.shape.size(); i++)
+        std::printf("%s%zu", i ? ", " : "\"shape\": [", record.request.shape[i]);
+    std::printf("], \"elements\": %zu}\n", record.request.elements);
+    std::fflush(stdout);
+}
+
 } // namespace
 
 Command parse(int argc, char **argv) {
@@ -116,23 +132,17 @@ bool report(const Record &record, const std::function<double()> &measure) {
     std::string error;
     double seconds = 0;
 
+    open_record(record);
+    close_record(record);
     try {
         seconds = measure();
     } catch (const std::exception &failure) {
         error = failure.what();
     }
-    std::printf("{");
-    print_text("peer", record.peer);
-    print_text("case", record.request.name);
-    print_text("place", record.request.from_host ? "host" : "device");
-    print_text("way", record.way);
-    print_text("device", record.device);
+    open_record(record);
     if (seconds > 0) std::printf("\"seconds\": %.9f, ", seconds);
     else print_text("error", error);
-    for (size_t i = 0; i < record.request.shape.size(); i++)
-        std::printf("%s%zu", i ? ", " : "\"shape\": [", record.request.shape[i]);
-    std::printf("], \"elements\": %zu}\n", record.request.elements);
-    std::fflush(stdout);
+    close_record(record);
     return seconds > 0;
 }
 

@@ -5,7 +5,8 @@
 // A shape is a count of elements, or lengths, as 64x4096x4096. It is 2^28 by default, and a matrix
 // is as near square as a count allows. "host:" times it from host memory to host
 // memory. A peer prints one line of JSON for each way in which it does a case, with "seconds" or
-// "error". It passes over the cases that it lacks.
+// "error". It prints that line first with neither, so that a crash or a hang can be laid to its
+// case. It passes over the cases that it lacks.
 #pragma once
 
 #include <algorithm>
