@@ -1,7 +1,9 @@
 /* <ferry/opencl.h>: contexts, queues and events. */
+#include "base/census.h"
 #include "base/trace.h"
 #include "device/event.h"
 #include "device/queue.h"
+#include "device/stall.h"
 
 #include <ferry/opencl.h>
 #include <stdlib.h>
@@ -12,6 +14,7 @@ static ferry_status check_drivers(void) {
     size_t count = 0;
 
     ferry_status status = fy_check_process();
+    if (!status) status = fy_checking_start();
     return status ? status : fy_devices(&devices, &count);
 }
 
@@ -86,6 +89,7 @@ ferry_status ferry_cl_adopt_queue(cl_command_queue handle, ferry_queue **queue) 
     if (!status) status = find_device(device, &listed);
     if (!status)
         status = fy_queue_create(listed, context, handle, flags & CL_QUEUE_PROFILING_ENABLE, queue);
+    if (!status) fy_note_foreign_work();
     return fy_within(status, __func__);
 }
 
@@ -107,6 +111,8 @@ static ferry_status adopt_event(cl_event handle, ferry_event **result) {
     fy_retain(&event->references);
     event->marker = handle;
     event->by_program = !origin;
+    if (origin) fy_note_foreign_work();
+    FY_CENSUS_ENTER(event, "adopted event");
     *result = event;
     return FERRY_OK;
 }
@@ -131,6 +137,7 @@ cl_context ferry_cl_context(const ferry_queue *queue) {
 cl_command_queue ferry_cl_queue(ferry_queue *queue) {
     if (!queue) return NULL;
     atomic_store(&queue->timeline->exposed, true);
+    fy_note_foreign_work();
     return queue->timeline->handle;
 }
 

@@ -1,5 +1,6 @@
 #include "device/event.h"
 
+#include "base/census.h"
 #include "base/clock.h"
 #include "base/trace.h"
 #include "device/queue.h"
@@ -40,6 +41,7 @@ ferry_status ferry_event_record(ferry_queue *queue, ferry_event **event) {
     ferry_status status = fy_require(event);
     if (!status) status = fy_queue_check(queue);
     if (!status) status = fy_event_record(queue->timeline, event);
+    if (!status) FY_CENSUS_ENTER(*event, "event");
     return fy_within(status, __func__);
 }
 
@@ -114,5 +116,7 @@ ferry_status ferry_event_elapsed(ferry_event *start, ferry_event *end, double *s
 }
 
 void ferry_event_release(ferry_event *event) {
-    if (event && !fy_forked()) fy_ledger_release_event(event);
+    if (!event || fy_forked()) return;
+    fy_census_leave(event);
+    fy_ledger_release_event(event);
 }

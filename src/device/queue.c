@@ -1,5 +1,6 @@
 #include "device/queue.h"
 
+#include "base/census.h"
 #include "base/settings.h"
 #include "base/trace.h"
 #include "device/errand.h"
@@ -30,9 +31,13 @@ ferry_status fy_queue_create(const ferry_device *device, cl_context context,
         const fy_context *open = queue->context;
         status = fy_timeline_adopt(open->device, open->handle, timing, handle, &queue->timeline);
     }
-    if (status) close_queue(queue);
-    else *result = queue;
-    return status;
+    if (status) {
+        close_queue(queue);
+        return status;
+    }
+    FY_CENSUS_ENTER(queue, "queue on %s", device->name);
+    *result = queue;
+    return FERRY_OK;
 }
 
 static ferry_status create_queue(const ferry_device *device, const ferry_queue_options *given,
@@ -40,6 +45,7 @@ static ferry_status create_queue(const ferry_device *device, const ferry_queue_o
     ferry_queue_options options;
 
     ferry_status status = fy_check_process();
+    if (!status) status = fy_checking_start();
     if (!status) status = fy_options_read(given, &options, sizeof options);
     if (!status) status = fy_option_switch("timing", options.timing);
     return status ? status : fy_queue_create(device, NULL, NULL, options.timing, result);
@@ -61,6 +67,7 @@ ferry_status ferry_open(const char *selector, ferry_queue **queue) {
 
     if (queue) *queue = NULL;
     ferry_status status = fy_require(queue);
+    if (!status) status = fy_checking_start();
     if (!status) status = ferry_device_find(selector, &device);
     if (!status) status = fy_within(create_queue(device, NULL, queue), device->name);
     return fy_within(status, __func__);
@@ -100,6 +107,7 @@ void ferry_queue_release(ferry_queue *queue) {
     uint64_t ticket = 0;
     if (!queue || fy_forked()) return;
 
+    fy_census_leave(queue);
     fy_ledger_close(queue->timeline);
     if (fy_ledger_awaits_promise(queue->timeline, &ticket)) {
         fy_timeline_drain_to(queue->timeline, ticket);

@@ -1,5 +1,6 @@
 /* Signals. Setting a value records an event. A wait that comes after that is a wait for the event,
  * and one that comes first is a wait for a promise, which is forwarded to the event later. */
+#include "base/census.h"
 #include "base/clock.h"
 #include "base/trace.h"
 #include "device/event.h"
@@ -182,6 +183,7 @@ ferry_status ferry_signal_create(ferry_queue *producer, ferry_signal **signal) {
     made->sets_end = &made->sets;
     fy_bell_init(&made->bell);
     fy_mutex_init(&made->lock);
+    FY_CENSUS_ENTER(made, "signal");
     *signal = made;
     return FERRY_OK;
 }
@@ -251,6 +253,7 @@ ferry_status ferry_signal_wait(ferry_signal *signal, uint64_t value, double seco
 void ferry_signal_release(ferry_signal *signal) {
     if (!signal || fy_forked()) return;
 
+    fy_census_leave(signal);
     fy_lock(&signal->lock);
     lose(signal, fy_failure_of(signal->producer->device,
                                "the signal was released before it was set to that value"));

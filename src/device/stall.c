@@ -2,6 +2,8 @@
 
 #include "device/books.h"
 
+static atomic_bool foreign_work;
+
 static bool is_stalled(const fy_timeline *timeline, uint64_t count) {
     return timeline->first_stalled && timeline->first_stalled <= count;
 }
@@ -84,6 +86,14 @@ bool fy_ledger_expects_errand(void) {
     }
     fy_unlock(&fy_books.lock);
     return expected;
+}
+
+void fy_note_foreign_work(void) {
+    atomic_store(&foreign_work, true);
+}
+
+bool fy_has_foreign_work(void) {
+    return atomic_load(&foreign_work);
 }
 
 bool fy_ledger_mark(fy_timeline *timeline, cl_event *marker) {

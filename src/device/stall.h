@@ -18,6 +18,13 @@ bool fy_ledger_depends_on(fy_timeline *timeline, const ferry_event *promise);
 /* Whether a promise of Ferry's own is open that will be kept without the program's help. */
 bool fy_ledger_expects_errand(void);
 
+/* The program may hold work back in a way that Ferry cannot see, once it has a driver's queue of
+ * Ferry's or has handed in an event of its own. Through waits and the pool, that can reach any
+ * queue.
+ */
+void fy_note_foreign_work(void);
+bool fy_has_foreign_work(void);
+
 /* False if the timeline is stalled. Otherwise it queues a marker, or leaves NULL if that fails. */
 bool fy_ledger_mark(fy_timeline *timeline, cl_event *marker);
 

@@ -1,5 +1,6 @@
 #include "memory/alloc.h"
 
+#include "base/census.h"
 #include "base/checked.h"
 #include "base/clock.h"
 #include "base/settings.h"
@@ -62,6 +63,14 @@ static ferry_status add_pitch(const fy_device *device, uint32_t row_axes, ferry_
     return fits ? FERRY_OK : fy_invalid("%s is too large to pad", fy_array_phrase(array).text);
 }
 
+static void enter_in_census(const fy_block *block, const ferry_array *array) {
+    const char *kind = block->tenure == FY_ADOPTED ? "adopted array" : "device array";
+
+    if (array->place == FERRY_PLACE_PINNED) kind = "pinned array";
+    if (array->place == FERRY_PLACE_IMAGE) kind = "image";
+    fy_census_add(FY_BY_HANDLE, array->handle, "%s %s", kind, fy_array_phrase(array).text);
+}
+
 ferry_status fy_array_publish(fy_block *block, ferry_array array, ferry_array *result) {
     fy_extent extent = {0};
     ferry_array unused;
@@ -76,6 +85,7 @@ ferry_status fy_array_publish(fy_block *block, ferry_array array, ferry_array *r
         fy_pool_let_go(&block, 1, NULL);
         return fy_no_host_memory();
     }
+    if (fy_checking()) enter_in_census(block, &array);
     *result = array;
     return FERRY_OK;
 }
@@ -184,6 +194,7 @@ static ferry_status release(ferry_array *array) {
     fy_unlock(&fy_memory_lock);
     if (!block) return fy_invalid("%s was already freed", fy_array_phrase(array).text);
 
+    if (fy_checking()) fy_census_remove(FY_BY_HANDLE, array->handle);
     if (block->storage.lent) await_sole_hold(block);
     fy_pool_let_go(&block, 1, NULL);
     *array = (ferry_array){0};

@@ -25,6 +25,7 @@ typedef struct fy_block {
     struct fy_pool *pool;
     uint64_t serial; /* no other storage ever has this one, though a cl_mem's value may recur */
     fy_tenure tenure;
+    int64_t length; /* the bytes that were asked for in this life */
 
     ferry_array as_allocated; /* what ferry_alloc returned for it last, if that is contiguous */
     struct fy_lease *leases;

@@ -1,10 +1,12 @@
 #include "memory/pool.h"
 
 #include "base/checked.h"
+#include "base/checking.h"
 #include "base/clock.h"
 #include "base/settings.h"
 #include "base/trace.h"
 #include "device/stall.h"
+#include "memory/guard.h"
 
 #include <ferry/memory.h>
 #include <stdlib.h>
@@ -251,12 +253,12 @@ static ferry_status grow(fy_pool *pool, const ferry_queue *queue, fy_storage_kin
                     fy_phrase_of(", but the driver answered %s", fy_error_name(error).text).text);
 }
 
-ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64_t size,
+ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64_t length,
                           bool shared, fy_block **block) {
     fy_pool *pool = NULL;
     ferry_status status = pool_of(queue, &pool);
     if (status) return status;
-    size = fy_divide_up(size, GRANULE) * GRANULE;
+    int64_t size = fy_divide_up(length, GRANULE) * GRANULE;
 
     fy_lock(&fy_memory_lock);
     *block = reuse(pool, queue->timeline, kind, size, shared);
@@ -267,11 +269,19 @@ ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64
     }
     fy_unlock(&fy_memory_lock);
 
-    if (*block) fy_block_renew(*block, shared);
-    else status = grow(pool, queue, *kind, size, block);
+    if (!*block) status = grow(pool, queue, *kind, size, block);
     if (status) return status;
     (*block)->holders = 1;
+    (*block)->length = length;
     fy_context_retain(queue->context);
+
+    if (fy_checking()) status = fy_block_poison(*block, queue->timeline);
+    if (status) {
+        fy_pool_let_go(block, 1, NULL);
+        *block = NULL;
+        return status;
+    }
+    fy_block_renew(*block, shared);
     return FERRY_OK;
 }
 

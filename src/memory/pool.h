@@ -6,13 +6,13 @@
 #include "device/queue.h"
 #include "memory/block.h"
 
-/* A block of at least `size` bytes, with the caller as its one holder. Unless it is `shared`, only
- * this queue and its errands may use it.
+/* A block of at least `length` bytes, with the caller as its one holder. Unless it is `shared`,
+ * only this queue and its errands may use it.
  *
  * A cached block may still be in use by queued work. It is handed out only if that work is on this
  * same queue and only the device can touch it; fy_block_begin_use then keeps other queues behind.
  */
-ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64_t size,
+ferry_status fy_pool_take(ferry_queue *queue, const fy_storage_kind *kind, int64_t length,
                           bool shared, fy_block **block);
 
 /* A block for the program's own memory. It takes the storage over, even on failure. */

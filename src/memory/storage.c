@@ -1,7 +1,9 @@
 #include "memory/storage.h"
 
 #include "base/checked.h"
+#include "base/checking.h"
 #include "base/pages.h"
+#include "memory/guard.h"
 
 #include <string.h>
 
@@ -58,6 +60,19 @@ static cl_int create_device(fy_context *context, fy_storage *storage) {
     return error ? error : finished;
 }
 
+static cl_int create_guarded(fy_context *context, fy_storage *storage, int64_t guard) {
+    fy_storage whole = {.kind = storage->kind, .size = storage->size + 2 * guard};
+    cl_buffer_region middle = {(size_t)guard, (size_t)storage->size};
+
+    cl_int error = create_device(context, &whole);
+    storage->parent = whole.buffer;
+    storage->origin = storage->guard = guard;
+    if (error) return error;
+    storage->buffer =
+        fy_cl.CreateSubBuffer(whole.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &middle, &error);
+    return error;
+}
+
 /* Drivers pin a buffer's host side while it is mapped, and then move it by DMA to any other buffer.
  */
 static cl_int create_pinned(fy_context *context, fy_storage *storage) {
@@ -103,8 +118,12 @@ cl_int fy_storage_create(fy_context *context, fy_storage_kind kind, int64_t size
     *storage = (fy_storage){.kind = kind, .size = size};
     if (!size) return CL_SUCCESS;
 
-    cl_int error = kind.place == FERRY_PLACE_PINNED ? create_pinned(context, storage)
-                                                    : create_device(context, storage);
+    bool checked = fy_checking() && kind.place == FERRY_PLACE_DEVICE;
+    int64_t guard = checked ? fy_guard_size(context->device, size) : 0;
+    cl_int error = CL_SUCCESS;
+    if (kind.place == FERRY_PLACE_PINNED) error = create_pinned(context, storage);
+    else if (guard) error = create_guarded(context, storage, guard);
+    else error = create_device(context, storage);
     if (error) fy_storage_destroy(context, storage);
     return error;
 }
@@ -117,5 +136,6 @@ void fy_storage_destroy(fy_context *context, fy_storage *storage) {
     }
     if (storage->buffer) fy_cl.ReleaseMemObject(storage->buffer);
     else if (!storage->lent) fy_pages_free(storage->host);
+    if (storage->guard && storage->parent) fy_cl.ReleaseMemObject(storage->parent);
     *storage = (fy_storage){0};
 }

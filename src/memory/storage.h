@@ -17,9 +17,10 @@ typedef struct fy_storage {
     cl_mem buffer; /* NULL if it is empty, or pinned on a CPU device, where all memory is equal */
     char *host;    /* pinned memory's address */
     bool lent;     /* that memory is the program's */
-    cl_mem parent; /* of an adopted sub-buffer */
+    cl_mem parent; /* of a sub-buffer: one that was adopted, or has guards */
     int64_t origin;
-    int64_t skew; /* a device may run on an adopted buffer's host memory: its address modulo 128 */
+    int64_t guard; /* the bytes on each side in the parent, which it then owns; see guard.h */
+    int64_t skew;  /* a device may run on an adopted buffer's host memory: its address modulo 128 */
 } fy_storage;
 
 fy_storage_kind fy_storage_kind_for(const fy_device *device, ferry_place place, ferry_access access,

@@ -1,5 +1,6 @@
 #include "program/kernel.h"
 
+#include "base/census.h"
 #include "base/settings.h"
 #include "base/trace.h"
 
@@ -50,6 +51,7 @@ static ferry_status create_kernel(ferry_program *program, const char *name, ferr
     kernel->program = program;
     kernel->signature = signature;
     fy_mutex_init(&kernel->lock);
+    FY_CENSUS_ENTER(kernel, "kernel `%s`", signature->about.name);
 
     ferry_status status = add_instance(kernel, build->context, &instance);
     if (status) ferry_kernel_release(kernel);
@@ -101,12 +103,13 @@ void ferry_kernel_release(ferry_kernel *kernel) {
     FY_TRACE_CALL();
     if (!kernel || fy_forked()) return;
 
+    fy_census_leave(kernel);
     for (fy_instance *instance = atomic_load(&kernel->instances); instance;) {
         fy_instance *next = instance->next;
         fy_instance_destroy(instance);
         instance = next;
     }
-    ferry_program_release(kernel->program);
+    fy_program_drop(kernel->program);
     fy_mutex_destroy(&kernel->lock);
     free(kernel);
 }

@@ -1,5 +1,6 @@
 #include "program/program.h"
 
+#include "base/census.h"
 #include "base/file.h"
 #include "base/trace.h"
 
@@ -22,6 +23,7 @@ static ferry_status assemble(ferry_queue *queue, fy_recipe *recipe, fy_archive *
     fy_mutex_init(&program->lock);
     program->recipe = *recipe;
     *recipe = (fy_recipe){0};
+    FY_CENSUS_ENTER(program, "program %s", program->recipe.name);
     *result = program;
     return FERRY_OK;
 }
@@ -77,9 +79,8 @@ const ferry_program_info *ferry_program_describe(const ferry_program *program) {
     return program ? &program->builds->about : NULL;
 }
 
-void ferry_program_release(ferry_program *program) {
-    FY_TRACE_CALL();
-    if (!program || fy_forked() || !fy_drop(&program->references)) return;
+void fy_program_drop(ferry_program *program) {
+    if (!fy_drop(&program->references)) return;
 
     while (program->builds) {
         fy_build *build = program->builds;
@@ -91,6 +92,13 @@ void ferry_program_release(ferry_program *program) {
     fy_recipe_free(&program->recipe);
     fy_mutex_destroy(&program->lock);
     free(program);
+}
+
+void ferry_program_release(ferry_program *program) {
+    FY_TRACE_CALL();
+    if (!program || fy_forked()) return;
+    fy_census_leave(program);
+    fy_program_drop(program);
 }
 
 static ferry_status save(const ferry_program *program, const char *path) {

@@ -16,6 +16,9 @@ struct ferry_program {
 ferry_status fy_program_create(ferry_queue *queue, const char *source, const char *path,
                                const ferry_build_options *options, ferry_program **program);
 
+/* Ends a reference of Ferry's own, such as a kernel's. */
+void fy_program_drop(ferry_program *program);
+
 /* Builds it for the context if that has not happened yet. */
 ferry_status fy_program_build_for(ferry_program *program, fy_context *context, fy_build **build);
 

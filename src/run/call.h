@@ -29,6 +29,7 @@ typedef struct fy_passenger {
     fy_needs needs;
     cl_mem buffer;
     bool owns_buffer; /* it was made for this call, and is not a block's */
+    bool isolated;    /* it has a temporary only because of FERRY_CHECK */
     fy_operand temporary;
 } fy_passenger;
 
@@ -38,7 +39,13 @@ static inline void fy_passenger_init(fy_passenger *passenger) {
     passenger->passage = FY_PASS_NOTHING;
     passenger->needs = (fy_needs){0};
     passenger->owns_buffer = false;
+    passenger->isolated = false;
     passenger->temporary.block = NULL;
+}
+
+/* The operand whose block the kernel gets, if it gets one. */
+static inline const fy_operand *fy_passenger_on_device(const fy_passenger *leader) {
+    return leader->passage == FY_PASS_TEMPORARY ? &leader->temporary : &leader->binding.operand;
 }
 
 typedef struct fy_call {
@@ -54,11 +61,20 @@ typedef struct fy_call {
  * allocated or queued. */
 ferry_status fy_call_plan(fy_call *call);
 
-/* Makes the buffers, queues the copies in, and completes the settings. */
-ferry_status fy_call_carry_in(fy_call *call);
+/* Makes the buffers, and completes the settings. It comes before any copy, so that a shortage shows
+ * before anything has moved. */
+ferry_status fy_call_make_buffers(fy_call *call);
 
-/* Queues the copies back. */
-ferry_status fy_call_carry_out(fy_call *call);
+/* Which arguments to carry. A copy of ordinary host memory may wait for the queue. */
+typedef enum fy_cargo {
+    FY_ORDINARY_MEMORY = 1,
+    FY_BLOCKS = 2,
+    FY_ALL_CARGO = FY_ORDINARY_MEMORY | FY_BLOCKS
+} fy_cargo;
+
+/* Queue the copies in, and back. */
+ferry_status fy_call_carry_in(fy_call *call, fy_cargo cargo);
+ferry_status fy_call_carry_out(fy_call *call, fy_cargo cargo);
 
 /* Lets go of all that the call holds, at whatever stage it stopped. */
 void fy_call_close(fy_call *call);

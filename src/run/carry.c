@@ -1,4 +1,5 @@
 /* Carries array arguments to the kernel and back, as planned. */
+#include "memory/guard.h"
 #include "run/call.h"
 #include "run/launch.h"
 #include "transfer/copy.h"
@@ -7,9 +8,8 @@ static size_t span_of(const fy_passenger *leader) {
     return (size_t)leader->binding.operand.extent.high;
 }
 
-/* The operand whose block the kernel gets. */
-static const fy_operand *on_device(const fy_passenger *leader) {
-    return leader->passage == FY_PASS_TEMPORARY ? &leader->temporary : &leader->binding.operand;
+static bool is_among(const fy_passenger *leader, fy_cargo cargo) {
+    return cargo & (leader->binding.operand.block ? FY_BLOCKS : FY_ORDINARY_MEMORY);
 }
 
 static ferry_status wrap_host(const fy_context *context, fy_passenger *leader) {
@@ -26,7 +26,7 @@ static ferry_status wrap_host(const fy_context *context, fy_passenger *leader) {
 /* The limit on constant memory holds for a whole buffer, however little of it the array is. The
  * driver with fragile sub-buffers does not enforce it. */
 static ferry_status take_from_block(const fy_context *context, fy_passenger *leader) {
-    const fy_operand *operand = on_device(leader);
+    const fy_operand *operand = fy_passenger_on_device(leader);
     const fy_storage *storage = &operand->block->storage;
     cl_buffer_region region = {(size_t)(storage->origin + operand->array.offset), span_of(leader)};
     bool too_long = leader->needs.constant && !context->device->quirks.fragile_sub_buffers &&
@@ -45,9 +45,11 @@ static ferry_status make_buffer(ferry_queue *queue, fy_passenger *leader) {
     if (leader->passage == FY_PASS_NOTHING) return FERRY_OK;
     if (leader->passage == FY_PASS_IN_PLACE) return wrap_host(queue->context, leader);
 
-    ferry_status status = leader->passage == FY_PASS_TEMPORARY
-                              ? fy_operand_twin(queue, &leader->binding.operand, &leader->temporary)
-                              : FERRY_OK;
+    const fy_operand *given = &leader->binding.operand;
+    ferry_status status = FERRY_OK;
+    if (leader->isolated) status = fy_operand_isolate(queue, given, &leader->temporary);
+    else if (leader->passage == FY_PASS_TEMPORARY)
+        status = fy_operand_twin(queue, given, &leader->temporary);
     return status ? status : take_from_block(queue->context, leader);
 }
 
@@ -66,13 +68,12 @@ static void set_buffer(fy_setting *setting, const fy_passenger *leader) {
                             .bytes = leader ? (const void *)&leader->buffer : &none};
     if (!leader || leader->owns_buffer) return;
     setting->stamp[0] = FY_STAMP_BLOCK;
-    setting->stamp[1] = on_device(leader)->block->serial;
+    setting->stamp[1] = fy_passenger_on_device(leader)->block->serial;
 }
 
-ferry_status fy_call_carry_in(fy_call *call) {
+ferry_status fy_call_make_buffers(fy_call *call) {
     ferry_status status = FERRY_OK;
 
-    /* All memory first, so that a shortage shows before anything has moved. */
     for (size_t i = 0; i < call->count && !status; i++) {
         fy_passenger *each = &call->passengers[i];
         if (!each->binding.is_array) continue;
@@ -81,9 +82,15 @@ ferry_status fy_call_carry_in(fy_call *call) {
         if (each->leader == each)
             call->settings[i].array_bytes = each->binding.operand.extent.bytes;
     }
+    return status;
+}
+
+ferry_status fy_call_carry_in(fy_call *call, fy_cargo cargo) {
+    ferry_status status = FERRY_OK;
+
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];
-        if (each->passage == FY_PASS_TEMPORARY && each->needs.input)
+        if (each->passage == FY_PASS_TEMPORARY && each->needs.input && is_among(each, cargo))
             status = fill_temporary(call->queue, each);
     }
     return status;
@@ -101,12 +108,12 @@ ferry_status fy_publish_bytes(fy_timeline *timeline, cl_mem buffer, size_t offse
     return unmapped ? unmapped : status;
 }
 
-ferry_status fy_call_carry_out(fy_call *call) {
+ferry_status fy_call_carry_out(fy_call *call, fy_cargo cargo) {
     ferry_status status = FERRY_OK;
 
     for (size_t i = 0; i < call->count && !status; i++) {
         const fy_passenger *each = &call->passengers[i];
-        if (!each->needs.keeps_writes) continue;
+        if (!each->needs.keeps_writes || !is_among(each, cargo)) continue;
         if (each->passage == FY_PASS_IN_PLACE)
             status = fy_publish_bytes(call->queue->timeline, each->buffer, 0, span_of(each));
         if (each->passage == FY_PASS_TEMPORARY)

@@ -1,10 +1,12 @@
 /* ferry_launch: check everything, then carry the arrays in, run, and carry them out. */
 #include "run/launch.h"
 
+#include "base/checking.h"
 #include "base/trace.h"
 #include "program/kernel.h"
 #include "program/range.h"
 #include "run/call.h"
+#include "run/inspect.h"
 #include "run/plain.h"
 
 #include <inttypes.h>
@@ -69,14 +71,17 @@ static ferry_status check_local_memory(const fy_call *call) {
 }
 
 static ferry_status execute(fy_call *call, const fy_grid *grid, bool waits) {
+    if (fy_checking() && !fy_grid_is_empty(grid)) return fy_call_run_inspected(call, grid);
+
     fy_timeline *timeline = call->queue->timeline;
     fy_point start = fy_timeline_point(timeline);
     ferry_status status = FERRY_OK;
 
     if (!fy_grid_is_empty(grid)) {
-        status = fy_call_carry_in(call);
+        status = fy_call_make_buffers(call);
+        if (!status) status = fy_call_carry_in(call, FY_ALL_CARGO);
         if (!status) status = fy_instance_submit(call->instance, timeline, grid, call->settings);
-        if (!status) status = fy_call_carry_out(call);
+        if (!status) status = fy_call_carry_out(call, FY_ALL_CARGO);
     }
     return call->names_host && waits ? fy_timeline_conclude(timeline, start, status) : status;
 }
@@ -115,8 +120,8 @@ ferry_status fy_launch(ferry_queue *queue, ferry_kernel *kernel, const ferry_ran
     ferry_status status = fy_kernel_instance(kernel, queue->context, &instance);
     if (!status) status = fy_check_argument_count(&instance->signature->about, count);
     if (!status) status = fy_range_resolve(range, instance, &grid);
-    if (!status &&
-        (fy_grid_is_empty(&grid) || !fy_launch_plain(queue, instance, &grid, arguments, &status)))
+    if (!status && (fy_checking() || fy_grid_is_empty(&grid) ||
+                    !fy_launch_plain(queue, instance, &grid, arguments, &status)))
         status = launch(queue, instance, &grid, arguments, count, waits);
     return status;
 }

@@ -1,6 +1,7 @@
 /* ferry_lock and ferry_unlock. Memory that the host cannot reach where it lies is copied to and
  * from a pinned array of the pool. That is what a driver's mapping would do, but it also serves any
  * view, and pins its memory only once. */
+#include "base/census.h"
 #include "base/trace.h"
 #include "device/event.h"
 #include "device/stall.h"
@@ -24,7 +25,8 @@ static void destroy_lock(lock *own) {
     fy_lock(&fy_memory_lock);
     fy_lease_end(&own->lease);
     fy_unlock(&fy_memory_lock);
-    ferry_event_release(own->ready);
+    fy_census_leave(own);
+    if (own->ready) fy_ledger_release_event(own->ready);
     fy_operand_close(NULL, &own->copy);
     fy_operand_close(NULL, &own->device);
     free(own);
@@ -96,8 +98,12 @@ static ferry_status lock_array(ferry_queue *queue, const ferry_array *array, fer
         return status;
     }
 
-    if (ready) fy_retain(&own->ready->references);
-    if (ready) *ready = own->ready;
+    FY_CENSUS_ENTER(own, "lock on %s", fy_array_phrase(array).text);
+    if (ready) {
+        fy_retain(&own->ready->references);
+        FY_CENSUS_ENTER(own->ready, "event of a lock on %s", fy_array_phrase(array).text);
+        *ready = own->ready;
+    }
     *host = own->view;
     host->loan = own->lease.loan;
     fy_lock(&fy_memory_lock);

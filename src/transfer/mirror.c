@@ -1,6 +1,7 @@
 /* Mirrors. On a CPU device, the host side is a mapping of the device side. Elsewhere it is a pinned
  * array. Each side is lent under a handle of its own, which is closed when the other is asked for.
  */
+#include "base/census.h"
 #include "base/clock.h"
 #include "base/trace.h"
 #include "device/event.h"
@@ -70,6 +71,7 @@ ferry_status ferry_mirror_create(ferry_queue *queue, ferry_type type, ferry_shap
     status = allocate_sides(queue, type, shape, options, made);
     if (status) ferry_mirror_release(made);
     else *mirror = made;
+    if (!status) FY_CENSUS_ENTER(made, "mirror %s", fy_array_phrase(&made->device.array).text);
     return fy_within(status, __func__);
 }
 
@@ -221,6 +223,7 @@ void ferry_mirror_release(ferry_mirror *mirror) {
     FY_TRACE_CALL();
     if (!mirror || fy_forked()) return;
 
+    fy_census_leave(mirror);
     end_loan(mirror);
     if (mirror->mapping.place) unmap_for_good(mirror);
     ferry_event_release(mirror->moved);
