@@ -197,6 +197,20 @@ CASE(views_of_one_array_still_see_each_others_writes) {
     ferry_free(&whole);
 }
 
+CASE(a_guarded_array_is_copied_to_and_from_an_image) {
+    ferry_array image = allocate(q, FERRY_PLACE_IMAGE, FERRY_I32, FERRY_SHAPE(10, 100));
+    ferry_array from = zeros(FERRY_PLACE_DEVICE, COUNT);
+    ferry_array to = zeros(FERRY_PLACE_DEVICE, COUNT);
+
+    OK(poke_at(q, from, 0, COUNT));
+    OK(ferry_copy(q, image, ferry_view_reshape(from, FERRY_SHAPE(10, 100))));
+    OK(ferry_copy(q, ferry_view_reshape(to, FERRY_SHAPE(10, 100)), image));
+    expect_all(q, to, 7);
+    ferry_free(&image);
+    ferry_free(&from);
+    ferry_free(&to);
+}
+
 CASE(fresh_memory_is_poisoned) {
     static const ferry_place places[] = {FERRY_PLACE_DEVICE, FERRY_PLACE_PINNED};
     double doubles[COUNT / 2];
@@ -435,6 +449,7 @@ int main(int argc, char **argv) {
         TEST(a_write_of_what_was_read_out_of_bounds_is_seen),
         TEST(the_report_names_each_parameter_that_strayed),
         TEST(views_of_one_array_still_see_each_others_writes),
+        TEST(a_guarded_array_is_copied_to_and_from_an_image),
         TEST(fresh_memory_is_poisoned),
         TEST(poison_follows_earlier_work_and_precedes_later),
         TEST(a_stream_names_the_chunk),

@@ -187,6 +187,29 @@ CASE(an_adopted_buffer_may_lie_on_host_memory_of_any_alignment) {
     ferry_kernel_release(k);
 }
 
+CASE(a_sub_buffer_is_copied_to_and_from_an_image) {
+    enum { COUNT = 4096, PIXELS = 16 };
+    static int out[COUNT];
+    int skip = (int)ferry_queue_device(q)->alignment / 4;
+    cl_mem whole = own_buffer(ferry_cl_context(q), COUNT);
+    cl_buffer_region region = {(size_t)skip * 4, (size_t)PIXELS * 8};
+    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
+    ferry_array image = allocate(q, FERRY_PLACE_IMAGE, FERRY_I32, FERRY_SHAPE(4, 4));
+    ferry_array two;
+
+    OK(ferry_cl_adopt_buffer(q, part, FERRY_I32, FERRY_SHAPE(2, 4, 4), NULL, 0, &two));
+    OK(ferry_copy(q, image, ferry_view_index(two, 0, 0)));
+    OK(ferry_copy(q, ferry_view_index(two, 0, 1), image));
+    read_ints(q, whole, out, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        assert_int_equal(out[i], i >= skip + PIXELS && i < skip + 2 * PIXELS ? i - PIXELS : i);
+
+    ferry_free(&two);
+    ferry_free(&image);
+    CL(clReleaseMemObject(part));
+    CL(clReleaseMemObject(whole));
+}
+
 CASE(an_adopted_image_knows_its_shape) {
     cl_image_format format = {CL_RGBA, CL_UNORM_INT16};
     cl_image_desc size = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 3, .image_height = 2};
@@ -281,6 +304,7 @@ int main(int argc, char **argv) {
         TEST(a_buffer_that_was_handed_out_is_never_reused),
         TEST(two_adoptions_of_the_same_bytes_are_known_to_overlap),
         TEST(an_adopted_buffer_may_lie_on_host_memory_of_any_alignment),
+        TEST(a_sub_buffer_is_copied_to_and_from_an_image),
         TEST(an_adopted_image_knows_its_shape),
         TEST(an_adopted_event_holds_any_queue_and_passes_its_failure_on),
         TEST(what_cannot_be_adopted_is_refused),

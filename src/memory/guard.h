@@ -6,7 +6,7 @@
  *     | guard | array | rest of the block | guard |
  *
  * The bytes to watch are the first guard, and as many from the array's end on. They hold nothing
- * between launches; run/inspect.h writes and reads them around each. */
+ * between launches; run/sentry.h writes and reads them around each. */
 #ifndef FY_MEMORY_GUARD_H
 #define FY_MEMORY_GUARD_H
 

@@ -5,7 +5,7 @@
 #include "device/stall.h"
 #include "memory/guard.h"
 #include "memory/overlap.h"
-#include "run/watch.h"
+#include "run/sentry.h"
 
 #include <stdlib.h>
 
@@ -68,15 +68,15 @@ static void isolate(fy_call *call) {
 }
 
 /* Says in `finished` whether it could wait for the work. */
-static ferry_status take_turn(fy_call *call, const fy_grid *grid, const fy_watch *watch,
+static ferry_status take_turn(fy_call *call, const fy_grid *grid, const fy_sentry *sentry,
                               bool *finished) {
     fy_timeline *timeline = call->queue->timeline;
 
     fy_lock(&turn);
     ferry_status status = fy_call_carry_in(call, FY_BLOCKS);
-    if (!status && watch) status = fy_watch_arm(watch, timeline);
+    if (!status && sentry) status = fy_sentry_arm(sentry, timeline);
     if (!status) status = fy_instance_submit(call->instance, timeline, grid, call->settings);
-    if (!status && watch) status = fy_watch_collect(watch, timeline);
+    if (!status && sentry) status = fy_sentry_collect(sentry, timeline);
     if (!status) status = fy_call_carry_out(call, FY_BLOCKS);
 
     uint64_t ticket = fy_timeline_ticket(timeline);
@@ -88,7 +88,7 @@ static ferry_status take_turn(fy_call *call, const fy_grid *grid, const fy_watch
 
 typedef struct inquiry {
     fy_errand errand;
-    fy_watch *watch;
+    fy_sentry *sentry;
     fy_phrase launch;
     size_t count;
     fy_operand copies[]; /* held, since one driver cannot release them while they are in use */
@@ -96,7 +96,7 @@ typedef struct inquiry {
 
 static ferry_status run_inquiry(fy_errand *errand) {
     const inquiry *own = (inquiry *)errand;
-    return fy_within(fy_watch_judge(own->watch), own->launch.text);
+    return fy_within(fy_sentry_judge(own->sentry), own->launch.text);
 }
 
 static void dispose_inquiry(fy_errand *errand) {
@@ -104,20 +104,20 @@ static void dispose_inquiry(fy_errand *errand) {
 
     for (size_t i = 0; i < own->count; i++)
         fy_operand_close(NULL, &own->copies[i]);
-    fy_watch_destroy(own->watch);
+    fy_sentry_destroy(own->sentry);
     free(own);
 }
 
-/* Takes the watch over. */
-static ferry_status judge_later(const fy_call *call, fy_watch *watch) {
+/* Takes the sentry over. */
+static ferry_status judge_later(const fy_call *call, fy_sentry *sentry) {
     inquiry *own = calloc(1, sizeof *own + call->count * sizeof(fy_operand));
     if (!own) {
-        fy_watch_destroy(watch);
+        fy_sentry_destroy(sentry);
         return fy_no_host_memory();
     }
 
     own->errand = (fy_errand){.run = run_inquiry, .dispose = dispose_inquiry};
-    own->watch = watch;
+    own->sentry = sentry;
     own->launch = fy_phrase_of("a queued run of `%s`", call->instance->signature->about.name);
     for (const fy_passenger *each = call->passengers; each < call->passengers + call->count;
          each++) {
@@ -131,21 +131,21 @@ static ferry_status judge_later(const fy_call *call, fy_watch *watch) {
 ferry_status fy_call_run_inspected(fy_call *call, const fy_grid *grid) {
     fy_timeline *timeline = call->queue->timeline;
     fy_point start = fy_timeline_point(timeline);
-    fy_watch *watch = NULL;
+    fy_sentry *sentry = NULL;
     bool finished = false;
 
     isolate(call);
     ferry_status status = fy_call_make_buffers(call);
-    if (!status) status = fy_watch_create(call, &watch);
+    if (!status) status = fy_sentry_create(call, &sentry);
     if (!status) status = fy_call_carry_in(call, FY_ORDINARY_MEMORY);
-    if (!status) status = take_turn(call, grid, watch, &finished);
+    if (!status) status = take_turn(call, grid, sentry, &finished);
     if (!status) status = fy_call_carry_out(call, FY_ORDINARY_MEMORY);
 
     if (call->names_host) status = fy_timeline_conclude(timeline, start, status);
     else if (!status && finished) status = fy_ledger_report(timeline, start.failures);
-    else if (!status && watch) return judge_later(call, watch);
+    else if (!status && sentry) return judge_later(call, sentry);
 
-    if (!status && watch) status = fy_watch_judge(watch);
-    fy_watch_destroy(watch);
+    if (!status && sentry) status = fy_sentry_judge(sentry);
+    fy_sentry_destroy(sentry);
     return status;
 }

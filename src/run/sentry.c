@@ -1,4 +1,4 @@
-#include "run/watch.h"
+#include "run/sentry.h"
 
 #include "base/checked.h"
 #include "memory/guard.h"
@@ -20,7 +20,7 @@ typedef struct post {
     fy_phrase subject;
 } post;
 
-struct fy_watch {
+struct fy_sentry {
     fy_context *context;
     cl_mem evidence;
     int64_t evidence_size;
@@ -57,79 +57,80 @@ static bool answers_for(const fy_call *call, const fy_passenger *passenger, bool
     return true;
 }
 
-static void add_post(fy_watch *watch, const fy_passenger *passenger, bool after) {
+static void add_post(fy_sentry *sentry, const fy_passenger *passenger, bool after) {
     const fy_operand *operand = fy_passenger_on_device(passenger->leader);
     const fy_storage *storage = &operand->block->storage;
     const ferry_parameter *parameter = passenger->binding.parameter;
     const ferry_array *array = &passenger->binding.operand.array;
     int64_t start = after ? operand->block->length : -storage->guard;
-    post *added = &watch->posts[watch->count++];
+    post *added = &sentry->posts[sentry->count++];
 
     *added = (post){
         .buffer = storage->parent,
         .start = storage->origin + start,
         .size = storage->guard,
-        .kept_at = watch->evidence_size,
+        .kept_at = sentry->evidence_size,
         .from_pointer = start - operand->array.offset,
         .span = operand->extent.high,
         .element = parameter->size ? parameter->size : fy_type_bytes(array->type),
         .subject = fy_phrase_of("`%s` (%s)", parameter->name, fy_array_phrase(array).text),
     };
     fy_guard_pattern(operand->block, added->pattern);
-    watch->evidence_size += added->size;
+    sentry->evidence_size += added->size;
 }
 
-ferry_status fy_watch_create(const fy_call *call, fy_watch **result) {
-    fy_watch *watch = calloc(1, sizeof *watch + 2 * call->count * sizeof(post));
+ferry_status fy_sentry_create(const fy_call *call, fy_sentry **result) {
+    fy_sentry *sentry = calloc(1, sizeof *sentry + 2 * call->count * sizeof(post));
     cl_int error = CL_SUCCESS;
 
     *result = NULL;
-    if (!watch) return fy_no_host_memory();
+    if (!sentry) return fy_no_host_memory();
     for (size_t i = 0; i < call->count; i++) {
         const fy_passenger *each = &call->passengers[i];
-        if (answers_for(call, each, false)) add_post(watch, each, false);
-        if (answers_for(call, each, true)) add_post(watch, each, true);
+        if (answers_for(call, each, false)) add_post(sentry, each, false);
+        if (answers_for(call, each, true)) add_post(sentry, each, true);
     }
 
-    watch->context = fy_context_retain(call->queue->context);
-    if (watch->count)
-        watch->evidence = fy_cl.CreateBuffer(watch->context->handle, CL_MEM_READ_WRITE,
-                                             (size_t)watch->evidence_size, NULL, &error);
-    if (watch->evidence) *result = watch;
-    else fy_watch_destroy(watch);
+    sentry->context = fy_context_retain(call->queue->context);
+    if (sentry->count)
+        sentry->evidence = fy_cl.CreateBuffer(sentry->context->handle, CL_MEM_READ_WRITE,
+                                              (size_t)sentry->evidence_size, NULL, &error);
+    if (sentry->evidence) *result = sentry;
+    else fy_sentry_destroy(sentry);
     return fy_check(error, "clCreateBuffer");
 }
 
-void fy_watch_destroy(fy_watch *watch) {
-    if (!watch) return;
-    if (watch->evidence) fy_cl.ReleaseMemObject(watch->evidence);
-    fy_context_release(watch->context);
-    free(watch);
+void fy_sentry_destroy(fy_sentry *sentry) {
+    if (!sentry) return;
+    if (sentry->evidence) fy_cl.ReleaseMemObject(sentry->evidence);
+    fy_context_release(sentry->context);
+    free(sentry);
 }
 
 /* A guard may start at any byte, where a fill cannot, so the pattern is laid out in the evidence.
  */
-ferry_status fy_watch_arm(const fy_watch *watch, fy_timeline *timeline) {
+ferry_status fy_sentry_arm(const fy_sentry *sentry, fy_timeline *timeline) {
     ferry_status status = FERRY_OK;
 
-    for (const post *each = watch->posts; each < watch->posts + watch->count && !status; each++) {
+    for (const post *each = sentry->posts; each < sentry->posts + sentry->count && !status;
+         each++) {
         size_t kept_at = (size_t)each->kept_at;
         size_t size = (size_t)each->size;
 
-        status = FY_SUBMIT(timeline, EnqueueFillBuffer, watch->evidence, each->pattern,
+        status = FY_SUBMIT(timeline, EnqueueFillBuffer, sentry->evidence, each->pattern,
                            sizeof each->pattern, kept_at, size, 0, NULL, NULL);
         if (!status)
-            status = FY_SUBMIT(timeline, EnqueueCopyBuffer, watch->evidence, each->buffer, kept_at,
+            status = FY_SUBMIT(timeline, EnqueueCopyBuffer, sentry->evidence, each->buffer, kept_at,
                                (size_t)each->start, size, 0, NULL, NULL);
     }
     return status;
 }
 
-ferry_status fy_watch_collect(const fy_watch *watch, fy_timeline *timeline) {
+ferry_status fy_sentry_collect(const fy_sentry *sentry, fy_timeline *timeline) {
     ferry_status status = FERRY_OK;
 
-    for (const post *each = watch->posts; each < watch->posts + watch->count && !status; each++)
-        status = FY_SUBMIT(timeline, EnqueueCopyBuffer, each->buffer, watch->evidence,
+    for (const post *each = sentry->posts; each < sentry->posts + sentry->count && !status; each++)
+        status = FY_SUBMIT(timeline, EnqueueCopyBuffer, each->buffer, sentry->evidence,
                            (size_t)each->start, (size_t)each->kept_at, (size_t)each->size, 0, NULL,
                            NULL);
     return status;
@@ -172,16 +173,16 @@ static void examine(const post *guard, const unsigned char *bytes, fy_text *repo
     if (first <= last) describe(guard, first, last, report);
 }
 
-ferry_status fy_watch_judge(const fy_watch *watch) {
-    size_t size = (size_t)watch->evidence_size;
+ferry_status fy_sentry_judge(const fy_sentry *sentry) {
+    size_t size = (size_t)sentry->evidence_size;
     unsigned char *bytes = malloc(size);
     fy_text report = {0};
 
     if (!bytes) return fy_no_host_memory();
-    ferry_status status = FY_CALL(EnqueueReadBuffer, watch->context->service->handle,
-                                  watch->evidence, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
-    for (size_t i = 0; i < watch->count && !status; i++)
-        examine(&watch->posts[i], bytes + watch->posts[i].kept_at, &report);
+    ferry_status status = FY_CALL(EnqueueReadBuffer, sentry->context->service->handle,
+                                  sentry->evidence, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
+    for (size_t i = 0; i < sentry->count && !status; i++)
+        examine(&sentry->posts[i], bytes + sentry->posts[i].kept_at, &report);
 
     if (report.failed) status = fy_no_host_memory();
     else if (report.size)
