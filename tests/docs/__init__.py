@@ -1,0 +1,1 @@
+"""What test_docs.py needs to run the manual's examples."""

@@ -1,0 +1,102 @@
+"""What the manual's examples need, and which of them are not run. Blocks are named as in pages.py.
+
+These need no entry:
+
+    a whole C program   is compiled strictly and run, and no call may fail. A `text` block right
+                        after it is what it prints.
+    an OpenCL kernel    is built, and saved for the rest of its page as KERNEL.cl.
+    a shell block       has its commands run, in the page's folder. After a "$ " prompt, the lines
+                        that follow are what it prints. There, … stands for any text.
+
+A first line such as /* first.c */ saves a block under that name. A fragment of C is included, by
+its block's name, in PAGE.c.in.
+"""
+
+import shutil
+
+import numpy as np
+from conftest import BUILD
+from PIL import Image
+
+# Programs and commands that fail, to show a message: the block, and the exit status.
+FAILS = {
+    "tutorial.md#finding-a-mistake": 1,
+}
+
+# Blocks of output whose numbers and spacing differ from run to run, so only their words count.
+FIGURES_VARY = set()
+
+# Blocks that are not run, and why.
+QUOTED = {
+    "command.md#the-command": "a synopsis",
+    "video.md#the-command": "a synopsis",
+    "video.md#the-command.2": "shortened JSON, whose fields test_video_command.py checks",
+}
+
+# The programs that a command may start with. Any other command must be listed below.
+RUN = r"ferry|cc|c\+\+|\./[\w.]+|ffmpeg|oclgrind|cat|head|grep"
+
+# Commands that are not run, as a pattern for their start, and why.
+NOT_RUN = {
+    r"sudo ": "needs root",
+    r"scripts/|\.ci/run": "builds the project, and CI runs it",
+    r"(\w+=\S+ )*bundle/run-tests": "runs this test",
+    r"python3 (bundle/)?bench/": "a full benchmark; test_bench.py and test_compare.py run them",
+    r"ferry tune(?! --dry-run)": "a minute for each family; test_tune.py runs it",
+    r"mpirun ": "test_examples.py runs the MPI example and the rank selector",
+}
+
+# Commands that would take minutes, as a pattern for their start, and the options that cut that.
+SHORTENED = {
+    r"ferry tune --dry-run": "map --size 64K",
+}
+
+# Commands whose comment is what they print.
+PRINTS_ITS_COMMENT = r"cc .*&& \./a\.out"
+
+
+def numbers(*shape, dtype=np.float32):
+    values = np.random.default_rng(shape).random(shape) * (255 if dtype == np.uint8 else 1)
+    return values.astype(dtype)
+
+
+def array(*shape, **options):
+    return lambda path: np.save(path, numbers(*shape, **options))
+
+
+def picture(*channels):
+    return lambda path: Image.fromarray(numbers(48, 64, *channels, dtype=np.uint8)).save(path)
+
+
+def table(rows, columns):
+    return lambda path: np.savetxt(path, numbers(rows, columns), delimiter=",")
+
+
+def text(contents):
+    return lambda path: path.write_text(contents)
+
+
+# How to make a file that a command names, unless its page has made it. A name after a block's is
+# for that block alone.
+INPUTS = {
+    "x.npy": array(1_000_000),
+    "y.npy": array(1_000_000),
+    "in.npy": array(1000),
+    "command.md#run in.npy": array(512, 512, dtype=np.uint8),
+    "a.npy": array(32, 32),
+    "b.npy": array(32, 32),
+    "photo.jpg": picture(3),
+    "photo.png": picture(3),
+    "deep.png": picture(4),
+    "scan.png": picture(),
+    "scan.pgm": picture(),
+    "measurements.csv": table(20, 4),
+    "results.csv": table(20, 4),
+    "weights.csv": table(3, 3),
+    "film.mp4": lambda path: shutil.copy(BUILD / "data" / "clips" / "planted.mkv", path),
+    "saxpy.cl": text(
+        "kernel void saxpy(float a, global const float *x, global float *y) {"
+        "    y[get_global_id(0)] += a * x[get_global_id(0)];"
+        "}"
+    ),
+}
