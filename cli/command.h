@@ -14,7 +14,8 @@ typedef struct cli_command {
     cli_result (*run)(int argc, char **argv);
 } cli_command;
 
-extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench, cli_tune;
+extern const cli_command cli_devices, cli_inspect, cli_run, cli_cache, cli_bench, cli_tune,
+    cli_doctor;
 extern const cli_command cli_map, cli_reduce, cli_count, cli_select, cli_scan, cli_sort,
     cli_transpose, cli_histogram, cli_random, cli_digest, cli_gemm, cli_gemv, cli_trsm, cli_cov,
     cli_haar, cli_wht;

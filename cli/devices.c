@@ -1,12 +1,12 @@
 /* ferry devices */
-#include "json.h"
+#include "devices.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *kind_name(const ferry_device *device) {
+const char *device_kind_name(const ferry_device *device) {
     if (device->kind == FERRY_DEVICE_CPU) return "cpu";
     return device->kind == FERRY_DEVICE_GPU ? "gpu" : "accelerator";
 }
@@ -22,12 +22,12 @@ static void add_extensions(cJSON *object, const char *extensions) {
     free(words);
 }
 
-static void add_device(cJSON *list, const ferry_device *device, bool chosen) {
-    cJSON *object = json_append_object(list);
+cJSON *device_as_json(const ferry_device *device, bool chosen) {
+    cJSON *object = cJSON_CreateObject();
 
     json_add_count(object, "index", device->index);
     cJSON_AddBoolToObject(object, "selected", chosen);
-    cJSON_AddStringToObject(object, "kind", kind_name(device));
+    cJSON_AddStringToObject(object, "kind", device_kind_name(device));
     cJSON_AddStringToObject(object, "name", device->name);
     cJSON_AddStringToObject(object, "vendor", device->vendor);
     cJSON_AddStringToObject(object, "platform", device->platform);
@@ -48,10 +48,12 @@ static void add_device(cJSON *list, const ferry_device *device, bool chosen) {
     cJSON_AddBoolToObject(object, "has_images", device->has_images);
     cJSON_AddBoolToObject(object, "unified_memory", device->unified_memory);
     add_extensions(object, device->extensions);
+    return object;
 }
 
 static void print_device(const ferry_device *device, bool chosen) {
-    printf("%c %zu  %s (%s)\n", chosen ? '*' : ' ', device->index, device->name, kind_name(device));
+    printf("%c %zu  %s (%s)\n", chosen ? '*' : ' ', device->index, device->name,
+           device_kind_name(device));
     printf("     %s, driver %s%s%s\n", device->platform, device->driver_version,
            *device->pci_address ? ", PCI " : "", device->pci_address);
     printf("     %u compute units at %u MHz, %.1f GiB%s, %" PRIu64 " KiB local, groups to %" PRIu64
@@ -81,7 +83,7 @@ static cli_result run(int argc, char **argv) {
     for (size_t i = 0; i < count; i++) {
         const ferry_device *device = NULL;
         if (ferry_device_at(i, &device)) continue;
-        if (cli.json) add_device(list, device, device == chosen);
+        if (cli.json) cJSON_AddItemToArray(list, device_as_json(device, device == chosen));
         else print_device(device, device == chosen);
     }
     return cli.json ? json_print(document) : CLI_OK;

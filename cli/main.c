@@ -12,7 +12,8 @@ static const cli_command *const commands[] = {
     &cli_select,  &cli_scan,    &cli_sort,  &cli_transpose, &cli_histogram, &cli_random,
     &cli_digest,  &cli_gemm,    &cli_gemv,  &cli_trsm,      &cli_fft,       &cli_haar,
     &cli_wht,     &cli_cov,     &cli_blur,  &cli_sobel,     &cli_convolve,  &cli_noise,
-    &cli_video,   &cli_convert, &cli_cache, &cli_bench,     &cli_tune,      NULL};
+    &cli_video,   &cli_convert, &cli_cache, &cli_bench,     &cli_tune,      &cli_doctor,
+    NULL};
 
 static void print_overview(FILE *to) {
     fputs("Ferry runs kernels on any OpenCL device.\n\nusage: ferry COMMAND [OPTION...]\n\n", to);

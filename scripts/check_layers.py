@@ -20,7 +20,8 @@ def forbidden_include(path: Path, name: str, quoted: bool) -> str | None:
         return None if allowed else "a public header includes only public and standard ones"
     if top == "cli":
         if name == "internal.h":
-            return None if folder in ("bench", "tune") else "only bench and tune may"
+            inner = folder in ("bench", "doctor", "tune")
+            return None if inner else "only bench, doctor and tune may"
         own = any((base / name).exists() for base in (ROOT / "cli", ROOT / path.parent))
         inside = name.startswith("CL/") or ".." in name or (quoted and not own)
         return "the command uses the public headers" if inside else None

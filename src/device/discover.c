@@ -1,4 +1,6 @@
 /* The process's list of devices. */
+#include "device/discover.h"
+
 #include "base/settings.h"
 #include "base/thread.h"
 #include "base/trace.h"
@@ -47,8 +49,15 @@ static void add_devices(fy_platform platform, fy_text *notes) {
     free(version);
 }
 
-static ferry_status discover(void) {
+static void search(const char *only, fy_text *notes) {
     fy_platform platforms[FY_MOST_PLATFORMS];
+
+    size_t count = fy_driver_load(only, platforms, notes);
+    for (size_t i = 0; i < count; i++)
+        add_devices(platforms[i], notes);
+}
+
+static ferry_status discover(void) {
     fy_text notes = {0};
 
     ferry_status status = fy_trace_configure();
@@ -56,10 +65,7 @@ static ferry_status discover(void) {
     if (status) return status;
 
     const char *only = fy_environment("FERRY_OPENCL_LIBRARY");
-    size_t count = fy_driver_load(only, platforms, &notes);
-    for (size_t i = 0; i < count; i++)
-        add_devices(platforms[i], &notes);
-
+    search(only, &notes);
     if (!found_count)
         status = fy_fail(FERRY_ERROR_NO_DEVICE,
                          "no OpenCL device was found. Ferry looked at%s:\n%s"
@@ -69,6 +75,14 @@ static ferry_status discover(void) {
                          only ? " FERRY_OPENCL_LIBRARY alone" : "", fy_text_string(&notes));
     fy_text_free(&notes);
     return status;
+}
+
+size_t fy_devices_search(const char *only, fy_text *notes) {
+    fy_lock(&lock);
+    if (!found_count) search(only, notes);
+    size_t count = found_count;
+    fy_unlock(&lock);
+    return count;
 }
 
 ferry_status fy_devices(fy_device **devices, size_t *count) {

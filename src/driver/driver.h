@@ -2,6 +2,7 @@
 #ifndef FY_DRIVER_DRIVER_H
 #define FY_DRIVER_DRIVER_H
 
+#include "base/library.h"
 #include "base/text.h"
 #include "driver/functions.h"
 
@@ -29,6 +30,19 @@ typedef struct fy_platform {
  * or is NULL for the usual places. `notes` gets a line for each place that gave nothing. Calls must
  * not overlap each other or any use of the table. */
 size_t fy_driver_load(const char *only, fy_platform platforms[FY_MOST_PLATFORMS], fy_text *notes);
+
+/* The usual places: the loader's names, which end with NULL, and a driver that containers often
+ * have without the .icd file that tells the loader about it. */
+extern const char *const fy_loader_names[];
+extern const char fy_nvidia_driver[];
+
+/* The first function of the table that an open library does not export, or NULL. */
+const char *fy_driver_lacks(void *library);
+
+/* An extension's function in an open library, or NULL. A vendor's driver exports little, and hands
+ * out its platforms through FY_DRIVER_ENTRY. */
+fy_function fy_driver_extension(void *library, const char *name);
+#define FY_DRIVER_ENTRY "clIcdGetPlatformIDsKHR"
 
 /* As "CL_OUT_OF_RESOURCES (-5)". */
 fy_phrase fy_error_name(cl_int error);

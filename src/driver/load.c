@@ -9,7 +9,7 @@
 
 fy_table fy_cl;
 
-static const char *const loader_names[] = {
+const char *const fy_loader_names[] = {
 #if defined(_WIN32)
     "OpenCL.dll",
 #elif defined(__APPLE__)
@@ -23,10 +23,10 @@ static const char *const loader_names[] = {
     "libOpenCL.so.1",
     "libOpenCL.so",
 #endif
+    NULL,
 };
 
-/* Containers often have this driver without the .icd file that tells the loader about it. */
-static const char nvidia_driver[] = "libnvidia-opencl.so.1";
+const char fy_nvidia_driver[] = "libnvidia-opencl.so.1";
 
 typedef struct search {
     fy_platform *platforms;
@@ -90,16 +90,22 @@ static void add_platforms(search *found, const char *origin, clIcdGetPlatformIDs
     }
 }
 
-/* A vendor's driver exports little, and hands out its platforms through an extension. */
-static clIcdGetPlatformIDsKHR_fn vendor_entry_point(void *library) {
+const char *fy_driver_lacks(void *library) {
+    for (size_t i = 0; i < FY_LENGTH(entries); i++) {
+        if (!fy_library_function(library, entries[i].name)) return entries[i].name;
+    }
+    return NULL;
+}
+
+fy_function fy_driver_extension(void *library, const char *name) {
     typedef void *(CL_API_CALL * lookup_function)(const char *);
-    clIcdGetPlatformIDsKHR_fn list = NULL;
+    fy_function function = NULL;
 
     lookup_function lookup =
         (lookup_function)fy_library_function(library, "clGetExtensionFunctionAddress");
-    void *address = lookup ? lookup("clIcdGetPlatformIDsKHR") : NULL;
-    memcpy(&list, &address, sizeof list);
-    return list;
+    void *address = lookup ? lookup(name) : NULL;
+    memcpy(&function, &address, sizeof function);
+    return function;
 }
 
 static void add_vendor(search *found, const char *name, clIcdGetPlatformIDsKHR_fn list) {
@@ -123,14 +129,15 @@ static void try_library(search *found, const char *name) {
         return;
     }
 
-    const char *missing = found->has_table ? "clIcdGetPlatformIDsKHR" : fill_table(library, NULL);
+    const char *missing = found->has_table ? FY_DRIVER_ENTRY : fill_table(library, NULL);
     if (!missing) {
         found->has_table = true;
         add_platforms(found, name, fy_cl.GetPlatformIDs, true);
         return;
     }
 
-    clIcdGetPlatformIDsKHR_fn list = vendor_entry_point(library);
+    clIcdGetPlatformIDsKHR_fn list =
+        (clIcdGetPlatformIDsKHR_fn)fy_driver_extension(library, FY_DRIVER_ENTRY);
     if (list) add_vendor(found, name, list);
     else fy_text_print(found->notes, "  %s: lacks %s of OpenCL 1.2\n", name, missing);
 }
@@ -143,8 +150,8 @@ size_t fy_driver_load(const char *only, fy_platform platforms[FY_MOST_PLATFORMS]
         try_library(&found, only);
         return found.count;
     }
-    for (size_t i = 0; i < FY_LENGTH(loader_names) && !found.has_table; i++)
-        try_library(&found, loader_names[i]);
-    try_library(&found, nvidia_driver);
+    for (const char *const *name = fy_loader_names; *name && !found.has_table; name++)
+        try_library(&found, *name);
+    try_library(&found, fy_nvidia_driver);
     return found.count;
 }

@@ -23,13 +23,9 @@ typedef struct row {
     int64_t own_size; /* 0 for the request's */
 } row;
 
-static bool is_called(const workload *work, const char *name) {
-    return !strcmp(name, "ops") || !strcmp(name, work->benchmark) || !strcmp(name, work->name);
-}
-
 static bool is_chosen(const op_request *request, const workload *work) {
     for (int i = 0; i < request->name_count; i++) {
-        if (is_called(work, request->names[i])) return true;
+        if (workload_is_called(work, request->names[i])) return true;
     }
     return !request->name_count;
 }
@@ -48,10 +44,10 @@ cli_result bench_ops_knows(const char *name, bool *known) {
         for (const workload *work = (*family)->cases; work->name; work++) {
             const char *text = own_size(work, name);
             if (text) return workload_parse_size(work->name, text, &size);
-            if (is_called(work, name)) return CLI_OK;
+            if (workload_is_called(work, name)) return CLI_OK;
         }
     }
-    *known = is_called(&copy_case, name);
+    *known = workload_is_called(&copy_case, name);
     return CLI_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "bench/ops/workload.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* The most that the stock and an op's own copies and scratch come to, in inputs. */
@@ -9,6 +10,10 @@ const suite *const suites[] = {
     &map_suite,    &reduce_suite, &scan_suite, &sort_suite,  &histogram_suite, &transpose_suite,
     &random_suite, &digest_suite, &gemm_suite, &gemv_suite,  &trsm_suite,      &cov_suite,
     &fft_suite,    &haar_suite,   &wht_suite,  &video_suite, &filter_suite,    NULL};
+
+bool workload_is_called(const workload *work, const char *name) {
+    return !strcmp(name, "ops") || !strcmp(name, work->benchmark) || !strcmp(name, work->name);
+}
 
 cli_result workload_parse_size(const char *subject, const char *text, int64_t *size) {
     if (fy_parse_size(text, size) && *size >= SMALLEST_SIZE && *size <= LARGEST_SIZE) return CLI_OK;

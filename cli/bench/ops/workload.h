@@ -1,5 +1,6 @@
-/* The cases that `ferry bench` times and `ferry tune` scores by. Each family's file says what
- * arrays a case takes, makes the call, and checks the result with plain host code. */
+/* The cases that `ferry bench` times, `ferry tune` scores by and `ferry doctor` checks. Each
+ * family's file says what arrays a case takes, makes the call, and checks the result with plain
+ * host code. */
 #ifndef CLI_BENCH_WORKLOAD_H
 #define CLI_BENCH_WORKLOAD_H
 
@@ -72,6 +73,9 @@ extern const suite *const suites[];
 /* Checks rely on positions and offsets that fit 32 bits. */
 #define SMALLEST_SIZE (64 * FY_KIB)
 #define LARGEST_SIZE (4096 * FY_MIB)
+
+/* Whether the name is the case's, its op's, or "ops". */
+bool workload_is_called(const workload *work, const char *name);
 
 /* `subject` is what the message calls it. */
 cli_result workload_parse_size(const char *subject, const char *text, int64_t *size);
