@@ -212,6 +212,23 @@ def test_written_numbers_read_back_exactly(dtype):
     same(read(Path("out.tsv").read_bytes(), "--type", values.dtype.name), values)
 
 
+@pytest.mark.parametrize("shape", [(0,), (0, 1), (0, 3), (2, 0), (0, 0)])
+def test_an_array_without_elements_reads_back(shape):
+    np.save("in.npy", np.empty(shape, np.int32))
+    ferry("convert", "in.npy", "-o", "out.csv")
+    text = Path("out.csv").read_bytes()
+    assert text.decode() == f"# empty {'x'.join(map(str, shape))}\n"
+    same(read(text), np.empty(shape))
+    same(read(text.replace(b"\n", b"\r\n"), "--type", "i32"), np.empty(shape, np.int32))
+
+
+def test_only_its_whole_comment_makes_a_table_empty():
+    check_refused(b"", "is empty")
+    for text in ["\n", "# empty ", "# empty 3", "# empty 0x2x2", "# empty 0 rows"]:
+        check_refused(text.encode(), "has no numbers")
+    same(read(b"# empty 0\n1\n2\n"), np.array([1.0, 2.0]))
+
+
 def test_numbers_are_written_as_python_does():
     values = [0.1, -2.5e-5, 1e-4, 1e16, 123456789012345.6, 1 / 3, 5e-324, 1.7976931348623157e308]
     values += [2.0**power for power in range(-1074, 1024) if not 0 <= power < 54]

@@ -2,6 +2,8 @@
 
 #include "formats/options.h"
 
+#include <string.h>
+
 /* The size chooses the options. */
 bool fuzz_one(const uint8_t *bytes, size_t size) {
     loaded in;
@@ -14,7 +16,7 @@ bool fuzz_one(const uint8_t *bytes, size_t size) {
 
     file_options = (file_settings){0};
     if (accepted) {
-        require(ferry_array_elements(in.array) > 0);
+        require(ferry_array_elements(in.array) > 0 || memchr(bytes, '#', size));
         require(!in.names.count ||
                 in.names.count == (size_t)(in.array.ndim == 2 ? in.array.shape[1] : 1));
         fuzz_round_trip(&in, size % 2 ? FORMAT_CSV : FORMAT_TSV);

@@ -7,6 +7,7 @@
 #include "formats/table/numeral.h"
 #include "formats/table/rows.h"
 #include "host.h"
+#include "numbers.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -264,16 +265,35 @@ static void note_titles(const reader *in) {
                 in->text.name, layout->first, layout->first);
 }
 
+static cli_result allocate(reader *in, ferry_type wanted, ferry_shape shape, loaded *out) {
+    in->type = ferry_type_size(wanted) && !is_opaque_type(wanted) ? wanted : own_type(in);
+    return host_allocate(in->text.name, in->type, shape, &out->memory, &out->array);
+}
+
+/* A blank file is more often what a failed program left, so only this says that it is meant. */
+static bool is_marked_empty(const table_text *text, ferry_shape *shape) {
+    char line[64] = "";
+    size_t size = text->size;
+
+    while (size && strchr("\r\n", text->data[size - 1]))
+        size--;
+    if (!size || size >= sizeof line) return false;
+    memcpy(line, text->data, size);
+    return !strncmp(line, TABLE_EMPTY, strlen(TABLE_EMPTY)) &&
+           parse_lengths(line + strlen(TABLE_EMPTY), shape) && shape->ndim <= 2 &&
+           (!shape->lengths[0] || !shape->lengths[shape->ndim - 1]);
+}
+
 static cli_result read_numbers(reader *in, ferry_type wanted, loaded *out) {
-    cli_result result = pass(in, 1, find_columns);
+    cli_result result = table_find_layout(&in->text, &in->layout);
+    if (!result) result = pass(in, 1, find_columns);
     if (!result) result = pass(in, in->layout.first, check_row);
     if (!result) settle_mark(in);
     if (result || in->result) return CLI_FAILED;
 
     ferry_shape shape =
         in->columns == 1 ? FERRY_SHAPE(in->rows) : FERRY_SHAPE(in->rows, in->columns);
-    in->type = ferry_type_size(wanted) && !is_opaque_type(wanted) ? wanted : own_type(in);
-    result = host_allocate(in->text.name, in->type, shape, &out->memory, &out->array);
+    result = allocate(in, wanted, shape, out);
     in->next = out->array.data;
     if (!result) result = pass(in, in->layout.first, store_row);
     if (!result) note_titles(in);
@@ -283,11 +303,13 @@ static cli_result read_numbers(reader *in, ferry_type wanted, loaded *out) {
 
 cli_result table_read(loaded *in, ferry_type wanted) {
     reader table = {.mark = file_options.decimal};
+    ferry_shape shape;
 
     in->is_table = true;
     cli_result result = table_decode(&in->file, &table.text);
-    if (!result) result = table_find_layout(&table.text, &table.layout);
-    if (!result) result = read_numbers(&table, wanted, in);
+    if (!result)
+        result = is_marked_empty(&table.text, &shape) ? allocate(&table, wanted, shape, in)
+                                                      : read_numbers(&table, wanted, in);
 
     column_names_free(&table.header);
     free(table.is_used);

@@ -6,6 +6,9 @@
 
 #define TABLE_MARK "\xef\xbb\xbf"
 
+/* All that a table without elements holds: this comment, and then its shape, as 0x3. */
+#define TABLE_EMPTY "# empty "
+
 /* UTF-8, or any other encoding that keeps ASCII as it is. It has no NUL. */
 typedef struct table_text {
     const char *name;

@@ -4,6 +4,7 @@
 #include "formats/table/text.h"
 
 #include <csv.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -53,6 +54,12 @@ void table_write(FILE *stream, ferry_array array, char delimiter, const column_n
     size_t size = ferry_type_size(array.type);
     const char *end = (const char *)array.data + (size_t)ferry_array_elements(array) * size;
 
+    if (!ferry_array_elements(array)) {
+        fprintf(stream, TABLE_EMPTY "%" PRId64, array.shape[0]);
+        if (array.ndim == 2) fprintf(stream, "x%" PRId64, array.shape[1]);
+        putc('\n', stream);
+        return;
+    }
     if (names && names->count == columns) {
         if (names->has_mark) fputs(TABLE_MARK, stream);
         for (size_t column = 0; column < columns; column++) {
