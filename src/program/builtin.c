@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "base/hash.h"
+#include "base/shelf.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,31 +10,29 @@
 /* Users' expressions make programs without end, so those that were not used for longest go. */
 enum { USUAL_GROUP = 256, MOST_PROGRAMS = 256 };
 
-typedef struct shelf {
-    fy_mutex lock;
-    fy_builtin *builtins; /* the latest used first */
-} shelf;
-
 struct fy_builtin {
+    fy_shelved shelved;
     fy_hash key;
-    shelf *home;
     fy_build *build; /* NULL if the compiler refused it */
     fy_instance *instances;
-    size_t users;
-    fy_builtin *next;
 };
 
-static ferry_status create_shelf(fy_context *context, void **state) {
-    (void)context;
-    shelf *built = calloc(1, sizeof *built);
-    if (!built) return fy_no_host_memory();
-    fy_mutex_init(&built->lock);
-    *state = built;
-    return FERRY_OK;
+typedef struct request {
+    fy_hash key;
+    bool optional;
+} request;
+
+static bool answers(const fy_shelved *item, const void *key) {
+    const fy_builtin *program = (const fy_builtin *)item;
+    const request *wanted = key;
+
+    return !memcmp(&program->key, &wanted->key, sizeof wanted->key) &&
+           (program->build || wanted->optional);
 }
 
-static void destroy_builtin(fy_builtin *program) {
-    if (!program) return;
+static void destroy_builtin(fy_shelved *item) {
+    fy_builtin *program = (fy_builtin *)item;
+
     while (program->instances) {
         fy_instance *next = program->instances->next;
         fy_instance_destroy(program->instances);
@@ -43,16 +42,11 @@ static void destroy_builtin(fy_builtin *program) {
     free(program);
 }
 
-static void destroy_shelf(void *state) {
-    shelf *built = state;
+static ferry_status create_shelf(fy_context *context, void **state) {
+    static const fy_shelf_rules rules = {MOST_PROGRAMS, answers, destroy_builtin};
 
-    while (built->builtins) {
-        fy_builtin *next = built->builtins->next;
-        destroy_builtin(built->builtins);
-        built->builtins = next;
-    }
-    fy_mutex_destroy(&built->lock);
-    free(built);
+    (void)context;
+    return fy_shelf_create(&rules, state);
 }
 
 static void paste(fy_text *text, const char *name, const char *source) {
@@ -115,40 +109,6 @@ static ferry_status build_if_possible(fy_context *context, const fy_builtin_sour
     return status;
 }
 
-static bool answers(const fy_builtin *program, const fy_hash *key, bool optional) {
-    return !memcmp(&program->key, key, sizeof *key) && (program->build || optional);
-}
-
-/* Finds the program or else, if it is given, shelves `fresh`, and counts one more user. It leaves
- * in `*fresh` what is to be destroyed. */
-static fy_builtin *take(shelf *built, fy_hash key, bool optional, fy_builtin **fresh) {
-    fy_builtin **idlest = NULL;
-    int count = 0;
-
-    fy_lock(&built->lock);
-    fy_builtin **link = &built->builtins;
-    for (; *link && !answers(*link, &key, optional); link = &(*link)->next) {
-        if (!(*link)->users) idlest = link;
-        count++;
-    }
-
-    fy_builtin *program = *link;
-    if (program) {
-        *link = program->next;
-    } else if (*fresh) {
-        program = *fresh;
-        *fresh = count >= MOST_PROGRAMS && idlest ? *idlest : NULL;
-        if (*fresh) *idlest = (*fresh)->next;
-    }
-    if (program) {
-        program->users++;
-        program->next = built->builtins;
-        built->builtins = program;
-    }
-    fy_unlock(&built->lock);
-    return program;
-}
-
 static fy_hash key_of(const fy_builtin_source *source) {
     struct {
         fy_hash prologue;
@@ -166,8 +126,7 @@ static fy_hash key_of(const fy_builtin_source *source) {
  * compiled in spite of an earlier refusal, for the log. */
 static ferry_status find(fy_context *context, const fy_builtin_source *source, bool optional,
                          fy_builtin **program) {
-    static const fy_attachment attachment = {FY_SLOT_BUILTINS, create_shelf, destroy_shelf};
-    fy_builtin *fresh = NULL;
+    static const fy_attachment attachment = {FY_SLOT_BUILTINS, create_shelf, fy_shelf_destroy};
     void *built = NULL;
 
     *program = NULL;
@@ -175,17 +134,16 @@ static ferry_status find(fy_context *context, const fy_builtin_source *source, b
     ferry_status status = fy_context_state(context, &attachment, &built);
     if (status) return status;
 
-    fy_hash key = key_of(source);
-    *program = take(built, key, optional, &fresh);
+    request wanted = {key_of(source), optional};
+    *program = (fy_builtin *)fy_shelf_find(built, &wanted);
     if (*program) return FERRY_OK;
 
-    fresh = calloc(1, sizeof *fresh);
+    fy_builtin *fresh = calloc(1, sizeof *fresh);
     if (!fresh) return fy_no_host_memory();
-    fresh->key = key;
-    fresh->home = built;
+    fresh->key = wanted.key;
     status = optional ? build_if_possible(context, source, fresh) : build(context, source, fresh);
-    if (!status) *program = take(built, key, optional, &fresh);
-    destroy_builtin(fresh);
+    if (status) destroy_builtin(&fresh->shelved);
+    else *program = (fy_builtin *)fy_shelf_add(built, &wanted, &fresh->shelved);
     return status;
 }
 
@@ -206,12 +164,7 @@ ferry_status fy_builtin_try(fy_context *context, const fy_builtin_source *source
 }
 
 void fy_builtin_release(fy_builtin *program) {
-    if (!program) return;
-
-    shelf *built = program->home;
-    fy_lock(&built->lock);
-    program->users--;
-    fy_unlock(&built->lock);
+    if (program) fy_shelf_release(&program->shelved);
 }
 
 ferry_status fy_builtin_launch(ferry_queue *queue, const fy_builtin *program, const char *kernel,

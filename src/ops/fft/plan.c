@@ -105,7 +105,6 @@ ferry_status fy_fft_plan_build(fy_op *op, fy_fft_plan *plan) {
 
 /* The driver keeps a kernel and a buffer for as long as queued work needs them. */
 void fy_fft_plan_destroy(fy_fft_plan *plan) {
-    if (!plan) return;
     if (plan->program) fy_builtin_release(plan->program);
     if (plan->table) fy_cl.ReleaseMemObject(plan->table);
     free(plan);

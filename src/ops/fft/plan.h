@@ -3,6 +3,7 @@
 #ifndef FY_OPS_FFT_PLAN_H
 #define FY_OPS_FFT_PLAN_H
 
+#include "base/shelf.h"
 #include "ops/core/job.h"
 #include "ops/fft/vkfft.h"
 
@@ -32,15 +33,12 @@ typedef struct fy_fft_key {
 } fy_fft_key;
 
 typedef struct fy_fft_plan {
+    fy_shelved shelved;
     fy_fft_key key;
     fy_builtin *program; /* NULL if it took more local memory than is reported, and was refused */
     cl_mem table;
     int64_t lines;
     int64_t group;
-
-    struct fy_fft_shelf *shelf;
-    size_t users;
-    struct fy_fft_plan *next;
 } fy_fft_plan;
 
 /* Finds or makes a plan, and holds it until its release. Queued work needs no hold. */
