@@ -40,15 +40,6 @@ ferry_type sum_type(ferry_type type) {
     return type;
 }
 
-static double half_value(uint16_t bits) {
-    int exponent = bits >> 10 & 31;
-    int fraction = bits & 1023;
-    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-
-    if (exponent == 31) size = fraction ? NAN : INFINITY;
-    return bits >> 15 ? -size : size;
-}
-
 static uint16_t half_bits(double value) {
     double size = fabs(value);
     int sign = signbit(value) ? 0x8000 : 0;

@@ -5,6 +5,7 @@
 #include "command.h"
 
 #include <float.h>
+#include <math.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold every 64-bit integer");
 
@@ -23,6 +24,16 @@ ferry_type part_of(ferry_type type);
 
 /* The type that NumPy sums in: 64 bits for integers, and otherwise the same. */
 ferry_type sum_type(ferry_type type);
+
+/* Inline, for loops over whole matrices. */
+static inline double half_value(uint16_t bits) {
+    int exponent = bits >> 10 & 31;
+    int64_t fraction = bits & 1023;
+    double size = (double)(exponent ? (1024 + fraction) << (exponent - 1) : fraction) * 0x1p-24;
+
+    if (exponent == 31) size = fraction ? NAN : INFINITY;
+    return size * (1 - (bits >> 15) * 2);
+}
 
 element_number element_load(const void *bytes, ferry_type type);
 

@@ -44,6 +44,9 @@ typedef struct product_case {
 /* Plain device arrays of whole numbers in one type, with alpha = 1 and beta = 0. */
 product_case product_of(ferry_type type, int64_t m, int64_t n, int64_t k);
 
+/* On some turns, gives a complex product imaginary scalars or conjugated factors. */
+product_case vary_complex(product_case product, int turn);
+
 /* Whether a CPU runtime builds a GPU's kernels, which have a variant for each tile, order and
  * alignment, at a second or so each. */
 bool programs_are_dear(void);

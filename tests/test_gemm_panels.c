@@ -20,13 +20,7 @@ static product_case varied(int kind, int turn, int64_t m, int64_t n, int64_t k) 
     product.c = product.a = product.b = SITE(ON_DEVICE, layouts[turn % 5]);
     product.alpha = turn % 2 ? -2 : 1;
     product.beta = turn % 3 * 1.5;
-    if (!is_complex(product.type)) return product;
-
-    product.alpha += turn % 7 < 3 ? I : 0;
-    product.beta -= turn % 7 > 4 ? I : 0;
-    product.conjugate_a = turn / 3 % 2;
-    product.conjugate_b = turn / 7 % 2;
-    return product;
+    return vary_complex(product, turn);
 }
 
 static void need_cpu(void) {

@@ -30,13 +30,7 @@ static product_case varied(int kind, int turn, const int64_t *shape) {
     product.c = product.a = product.b = SITE(ON_DEVICE, odd ? odd_layouts[turn % 5] : CONTIGUOUS);
     product.alpha = turn % 2 ? -2 : 1;
     product.beta = turn % 5 < 2 ? 1.5 : 0;
-    if (!is_complex(product.type)) return product;
-
-    product.alpha += turn % 7 < 3 ? I : 0;
-    product.beta -= turn % 7 > 4 ? I : 0;
-    product.conjugate_a = turn / 3 % 2;
-    product.conjugate_b = turn / 7 % 2;
-    return product;
+    return vary_complex(product, turn);
 }
 
 static void need_gpu(void) {

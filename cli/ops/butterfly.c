@@ -71,13 +71,8 @@ static cli_result work_wht(op_task *task) {
 }
 
 static op_form form_with(unsigned options) {
-    return (op_form){.operands = "IN",
-                     .least_operands = 1,
-                     .most_operands = 1,
-                     .least_outputs = 1,
-                     .most_outputs = 1,
-                     .options =
-                         TAKES(OPTION_INVERSE) | TAKES(OPTION_AXIS) | TAKES(OPTION_TYPE) | options};
+    return (op_form){FROM_ONE_INPUT(1), .options = TAKES(OPTION_INVERSE) | TAKES(OPTION_AXIS) |
+                                                   TAKES(OPTION_TYPE) | options};
 }
 
 static cli_result run_haar(int argc, char **argv) {

@@ -6,12 +6,7 @@
 
 cli_result image_main(int argc, char **argv, uint64_t options, int most_outputs,
                       cli_result (*work)(op_task *)) {
-    op_form form = {.operands = "IN",
-                    .least_operands = 1,
-                    .most_operands = 1,
-                    .least_outputs = 1,
-                    .most_outputs = most_outputs,
-                    .options = options | TAKES(OPTION_TYPE)};
+    op_form form = {FROM_ONE_INPUT(most_outputs), .options = options | TAKES(OPTION_TYPE)};
 
     cli.shares_work = true;
     return task_main(argc, argv, &form, work);

@@ -25,13 +25,9 @@ static cli_result work(op_task *task) {
 }
 
 static cli_result run(int argc, char **argv) {
-    static const op_form form = {.operands = "IN",
-                                 .least_operands = 1,
-                                 .most_operands = 1,
-                                 .least_outputs = 1,
-                                 .most_outputs = 1,
-                                 .options = TAKES(OPTION_EXCLUSIVE) | TAKES(OPTION_AXIS) |
-                                            TAKES(OPTION_TYPE)};
+    static const op_form form = {FROM_ONE_INPUT(1), .options = TAKES(OPTION_EXCLUSIVE) |
+                                                               TAKES(OPTION_AXIS) |
+                                                               TAKES(OPTION_TYPE)};
     return task_main(argc, argv, &form, work);
 }
 

@@ -64,13 +64,9 @@ static cli_result work(op_task *task) {
 }
 
 static cli_result run(int argc, char **argv) {
-    static const op_form form = {.operands = "IN",
-                                 .least_operands = 1,
-                                 .most_operands = 1,
-                                 .least_outputs = 1,
-                                 .most_outputs = 2,
-                                 .options = TAKES(OPTION_DESCENDING) | TAKES(OPTION_VALUES) |
-                                            TAKES(OPTION_INDICES)};
+    static const op_form form = {FROM_ONE_INPUT(2), .options = TAKES(OPTION_DESCENDING) |
+                                                               TAKES(OPTION_VALUES) |
+                                                               TAKES(OPTION_INDICES)};
     return task_main(argc, argv, &form, work);
 }
 

@@ -24,12 +24,7 @@ static cli_result work(op_task *task) {
 }
 
 static cli_result run(int argc, char **argv) {
-    static const op_form form = {.operands = "IN",
-                                 .least_operands = 1,
-                                 .most_operands = 1,
-                                 .least_outputs = 1,
-                                 .most_outputs = 1,
-                                 .options = TAKES(OPTION_AXES)};
+    static const op_form form = {FROM_ONE_INPUT(1), .options = TAKES(OPTION_AXES)};
     return task_main(argc, argv, &form, work);
 }
 

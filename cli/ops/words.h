@@ -72,6 +72,11 @@ typedef struct op_form {
     bool takes_minus; /* an operand may start with one, as -1 or -x does */
 } op_form;
 
+/* The fields of an op_form for "IN -o OUT", with up to so many outputs. */
+#define FROM_ONE_INPUT(outputs)                                                                    \
+    .operands = "IN", .least_operands = 1, .most_operands = 1, .least_outputs = 1,                 \
+    .most_outputs = (outputs)
+
 typedef struct op_words {
     char **operands;
     int operand_count;

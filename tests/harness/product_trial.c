@@ -14,6 +14,16 @@ product_case product_of(ferry_type type, int64_t m, int64_t n, int64_t k) {
                           .alpha = 1};
 }
 
+product_case vary_complex(product_case product, int turn) {
+    if (!is_complex(product.type)) return product;
+
+    product.alpha += turn % 7 < 3 ? I : 0;
+    product.beta -= turn % 7 > 4 ? I : 0;
+    product.conjugate_a = turn / 3 % 2;
+    product.conjugate_b = turn / 7 % 2;
+    return product;
+}
+
 bool programs_are_dear(void) {
     return !on_cpu() && (effort == REDUCED || effort == USUAL);
 }

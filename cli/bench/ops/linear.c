@@ -1,5 +1,7 @@
 #include "bench/ops/linear.h"
 
+#include "element.h"
+
 #include <float.h>
 #include <stdlib.h>
 
@@ -15,26 +17,13 @@ typedef struct application {
     vectors y;
 } application;
 
-static bool is_complex(ferry_type type) {
-    return type == FERRY_C64 || type == FERRY_C128;
-}
-
 static bool is_double(ferry_type type) {
     return type == FERRY_F64 || type == FERRY_C128;
 }
 
-static double from_half(uint16_t bits) {
-    int exponent = bits >> 10 & 31;
-    int64_t fraction = bits & 1023;
-
-    if (exponent == 31) return NAN;
-    double size = (double)(exponent ? (fraction + 1024) << (exponent - 1) : fraction) * 0x1p-24;
-    return size * (1 - (bits >> 15) * 2);
-}
-
 static inline double complex term(const application *job, const void *at, double complex x) {
     switch (job->type) {
-    case FERRY_F16: return from_half(*(const uint16_t *)at) * x;
+    case FERRY_F16: return half_value(*(const uint16_t *)at) * x;
     case FERRY_F32: return (double)*(const float *)at * x;
     case FERRY_F64: return *(const double *)at * x;
     case FERRY_C64: return (double complex) * (const float complex *)at * x;
@@ -128,7 +117,7 @@ bool linear_agree(const double complex *x, const double complex *y, int64_t coun
 bool linear_is_product(ferry_array c, ferry_array a, ferry_array b, double coarseness) {
     int64_t rows = c.shape[c.ndim - 2], columns = c.shape[c.ndim - 1], terms = a.shape[a.ndim - 1];
     /* Each real of the factors has a mean square of 1/3. */
-    double element_size = sqrt((double)terms) / 3 * (is_complex(c.type) ? 2 : 1);
+    double element_size = sqrt((double)terms) / 3 * (is_complex_type(c.type) ? 2 : 1);
     double error = (linear_rounding(c.type, terms) + coarseness) * element_size;
 
     vectors signs = linear_signs(batch_of(c) * columns);

@@ -1,7 +1,7 @@
 /* A band of an image, its edges, and the rounding of results.
  *
- * The host defines CHANNELS; in_t, IN_SIZE and IN_IS_REAL; out_t and OUT_IS_REAL. Positions along a
- * row count elements, unless they are called x, which counts pixels. */
+ * The host defines CHANNELS; in_t, IN_SIZE and IN_IS_REAL; and out_t. Positions along a row count
+ * elements, unless they are called x, which counts pixels. */
 
 /* Sums are written with fma() in a fixed order, so that all kernels and devices agree. */
 #pragma OPENCL FP_CONTRACT OFF

@@ -27,7 +27,6 @@ void fy_band_job(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_
     fy_job_define(job, "IN_SIZE", fy_type_bytes(in->array.type));
     fy_job_define(job, "IN_IS_REAL", fy_is_real(in->array.type));
     fy_job_type(job, "out", out->array.type);
-    fy_job_define(job, "OUT_IS_REAL", fy_is_real(out->array.type));
 
     fy_job_array(job, out);
     fy_job_long(job, out->array.strides[0]);
@@ -35,6 +34,19 @@ void fy_band_job(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_
     fy_job_long(job, in->array.strides[0]);
     fy_job_value(job, &sizes, sizeof sizes);
     fy_job_value(job, &rule, sizeof rule);
+}
+
+void fy_sobel_job(fy_job *job, const fy_band *band) {
+    const fy_operand *second = &band->out[band->results > 1];
+    const fy_operand *last = &band->out[band->results - 1];
+
+    fy_job_define(job, "RESULTS", band->results);
+    fy_job_type(job, "magnitude", last->array.type);
+    fy_job_define(job, "MAGNITUDE_IS_REAL", fy_is_real(last->array.type));
+    fy_job_array(job, second);
+    fy_job_long(job, second->array.strides[0]);
+    fy_job_array(job, last);
+    fy_job_long(job, last->array.strides[0]);
 }
 
 ferry_status fy_band_launch(fy_job *job, const char *kernel, int64_t groups) {

@@ -13,6 +13,10 @@ extern const fy_embedded fy_filter_band_cl;
 void fy_band_job(fy_job *job, fy_op *op, const fy_embedded *const *files, int64_t group,
                  const fy_band *band);
 
+/* Adds what a kernel of Sobel's takes last: the kinds of result, and the outputs after the first.
+ */
+void fy_sobel_job(fy_job *job, const fy_band *band);
+
 /* Queues the job's one kernel, and ends the job. */
 ferry_status fy_band_launch(fy_job *job, const char *kernel, int64_t groups);
 

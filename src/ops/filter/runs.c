@@ -105,20 +105,12 @@ ferry_status fy_mask_in_runs(fy_op *op, const fy_band *band, const fy_mask *mask
 ferry_status fy_sobel_in_runs(fy_op *op, const fy_band *band) {
     static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_runs_cl,
                                                &fy_filter_runs_sobel_cl, NULL};
-    const fy_operand *second = &band->out[band->results > 1];
-    const fy_operand *last = &band->out[band->results - 1];
     fy_mask mask = fy_centred_mask(3, 3);
     fy_job job;
 
     int64_t groups = begin_runs(&job, op, files, band, &mask, mask.rows);
     fy_job_type(&job, "line", FERRY_F32);
-    fy_job_define(&job, "RESULTS", band->results);
-    fy_job_type(&job, "magnitude", last->array.type);
-    fy_job_define(&job, "MAGNITUDE_IS_REAL", fy_is_real(last->array.type));
-    fy_job_array(&job, second);
-    fy_job_long(&job, second->array.strides[0]);
-    fy_job_array(&job, last);
-    fy_job_long(&job, last->array.strides[0]);
+    fy_sobel_job(&job, band);
     return fy_band_launch(&job, "sobel_runs", groups);
 }
 

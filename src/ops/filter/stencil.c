@@ -76,8 +76,6 @@ ferry_status fy_apply_stencil(fy_op *op, const fy_band *band, const void *state)
 ferry_status fy_apply_sobel(fy_op *op, const fy_band *band, const void *state) {
     static const fy_embedded *const files[] = {&fy_filter_band_cl, &fy_filter_stencil_cl,
                                                &fy_filter_gradient_cl, &fy_filter_sobel_cl, NULL};
-    const fy_operand *second = &band->out[band->results > 1];
-    const fy_operand *last = &band->out[band->results - 1];
     fy_mask mask = fy_centred_mask(3, 3);
     fy_job job;
 
@@ -85,12 +83,6 @@ ferry_status fy_apply_sobel(fy_op *op, const fy_band *band, const void *state) {
     if (fy_runs_take_mask(op, band, &mask)) return fy_sobel_in_runs(op, band);
     int64_t groups =
         begin_stencil(&job, op, files, band, &mask, fy_filter_tuning(op->device, FY_SOBEL_ROWS));
-    fy_job_define(&job, "RESULTS", band->results);
-    fy_job_type(&job, "magnitude", last->array.type);
-    fy_job_define(&job, "MAGNITUDE_IS_REAL", fy_is_real(last->array.type));
-    fy_job_array(&job, second);
-    fy_job_long(&job, second->array.strides[0]);
-    fy_job_array(&job, last);
-    fy_job_long(&job, last->array.strides[0]);
+    fy_sobel_job(&job, band);
     return fy_band_launch(&job, "apply_sobel", groups);
 }

@@ -1,12 +1,12 @@
 #include "ops/filter/weights.h"
 
+#include "base/half.h"
 #include "ops/core/job.h"
 #include "ops/core/reach.h"
 #include "program/argument.h"
 
 #include <ferry/copy.h>
 #include <ferry/map.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,15 +53,6 @@ ferry_status fy_weights_set(fy_op *op, const fy_filter *filter, int64_t start, c
     return status;
 }
 
-static double half_value(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 31);
-    double fraction = (double)(bits & 1023);
-    double size = exponent == 31 ? (bits & 1023 ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
 static ferry_arg number_at(const char *element, ferry_type type) {
     union {
         uint64_t u64;
@@ -78,7 +69,7 @@ static ferry_arg number_at(const char *element, ferry_type type) {
     uint64_t sign = UINT64_C(1) << (8 * size - 1);
     if (fy_type_family(type) == FY_UNSIGNED) return ferry_arg_uint(bits);
     if (fy_type_family(type) == FY_SIGNED) return ferry_arg_int((int64_t)((bits ^ sign) - sign));
-    return ferry_arg_float(size == 2 ? half_value(bits) : size == 4 ? got.f32 : got.f64);
+    return ferry_arg_float(size == 2 ? fy_half_value(got.u16) : size == 4 ? got.f32 : got.f64);
 }
 
 /* Converting here takes f64 to devices that lack it, and shows an overflow. */

@@ -43,7 +43,8 @@ bool fy_gemv_goes_across(const fy_matrix *a) {
     return !a->column_step || (a->row_step && fy_abs(a->row_step) < fy_abs(a->column_step));
 }
 
-bool fy_gemv_rows_are_packs(const fy_matrix *matrix) {
+/* Whether a matrix's every row may be read in packs. */
+static bool rows_are_packs(const fy_matrix *matrix) {
     int64_t steps =
         (matrix->rows > 1 ? matrix->row_step : 0) | (matrix->batch > 1 ? matrix->batch_step : 0);
 
@@ -69,11 +70,10 @@ static void choose_loads(const fy_device *device, const fy_product *product, int
     fy_matrix x = fy_matrix_transposed(product->b);
     int64_t pack = FY_GEMV_PACK_BYTES / fy_type_bytes(a->type);
     bool packs = pack > 1 && !device->quirks.fragile_vectors;
-    bool packs_terms = packs && !plan->across && a->columns >= pack && fy_gemv_rows_are_packs(a) &&
-                       fy_gemv_rows_are_packs(&x);
+    bool packs_terms =
+        packs && !plan->across && a->columns >= pack && rows_are_packs(a) && rows_are_packs(&x);
 
-    plan->packs_rows =
-        packs && plan->across && a->rows % pack == 0 && fy_gemv_rows_are_packs(&turned);
+    plan->packs_rows = packs && plan->across && a->rows % pack == 0 && rows_are_packs(&turned);
     plan->rows = plan->packs_rows ? pack : BAND_ROWS;
     plan->terms = packs_terms ? pack : 1;
     plan->steps = plan->packs_rows ? loads : loads / BAND_ROWS;

@@ -31,9 +31,6 @@ enum { FY_GEMV_PACK_BYTES = 16, FY_GEMV_MOST_SHORT = 15 };
 
 bool fy_gemv_goes_across(const fy_matrix *a);
 
-/* Whether a matrix's every row may be read in packs. */
-bool fy_gemv_rows_are_packs(const fy_matrix *matrix);
-
 /* The segments' sums take at most `room` bytes. */
 fy_gemv_plan fy_gemv_plan_for(const fy_device *device, const fy_product *product, int64_t room);
 

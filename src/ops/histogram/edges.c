@@ -1,5 +1,7 @@
 #include "ops/histogram/edges.h"
 
+#include "base/half.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -39,22 +41,13 @@ static uint64_t bits_of_real(ferry_type type, double value) {
     return both.u32;
 }
 
-static double value_of_half(uint64_t bits) {
-    uint64_t exponent = bits >> 10 & 31;
-    uint64_t fraction = bits & 1023;
-    double size = (double)(exponent ? (1024 + fraction) << (exponent - 1) : fraction) * 0x1p-24;
-
-    if (exponent == 31) size = INFINITY;
-    return bits >> 15 ? -size : size;
-}
-
 /* The element as f64, to which the largest integers are rounded. */
 static double value_of(const keys *set, uint64_t key) {
     if (fy_type_family(set->type) == FY_UNSIGNED) return (double)key;
     if (fy_type_family(set->type) == FY_SIGNED) return (double)(int64_t)(key - set->sign);
 
     uint64_t bits = key ^ (key & set->sign ? set->flip : set->negative_flip);
-    if (set->type == FERRY_F16) return value_of_half(bits);
+    if (set->type == FERRY_F16) return fy_half_value((uint16_t)bits);
     if (set->type == FERRY_F64) {
         double value;
         memcpy(&value, &bits, sizeof value);
