@@ -125,6 +125,24 @@ static void introduce(const fy_instance *instance, const fy_grid *grid, const fy
     if (launch->active) fy_subject_route("");
 }
 
+/* Some drivers take more than they report, so this too is asked only after a refusal. */
+static ferry_status blame_large_arguments(const fy_instance *instance, const fy_setting *settings,
+                                          ferry_status status) {
+    const fy_device *device = instance->build->context->device;
+    size_t total = 0;
+    size_t limit = 0;
+
+    for (size_t i = 0; i < instance->signature->about.parameter_count; i++)
+        total += settings[i].bytes ? settings[i].size : device->address_bits / 8;
+    if (!fy_cl.GetDeviceInfo(device->id, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof limit, &limit,
+                             NULL) &&
+        total > limit)
+        fy_set_message("%s. The kernel's arguments take %zu bytes, and %s promises room for only "
+                       "%zu; pass a large struct in an array, or give an op fewer inputs",
+                       ferry_last_error(), total, device->about.name, limit);
+    return status;
+}
+
 ferry_status fy_instance_submit(fy_instance *instance, fy_timeline *timeline, const fy_grid *grid,
                                 const fy_setting *settings) {
     bool shifted = grid->offset[0] || grid->offset[1] || grid->offset[2];
@@ -140,7 +158,7 @@ ferry_status fy_instance_submit(fy_instance *instance, fy_timeline *timeline, co
                                            grid->local[0] ? grid->local : NULL, 0, NULL, NULL);
     fy_unlock(&instance->lock);
 
-    if (status) return status;
-    if (error) return explain_refusal(instance, grid, error);
+    if (error) status = explain_refusal(instance, grid, error);
+    if (status) return blame_large_arguments(instance, settings, status);
     return fy_timeline_submitted(timeline);
 }
