@@ -121,7 +121,7 @@ ferry_status fy_haar_stream(fy_op *op, fy_transform transform, const fy_operand 
     void *memory = NULL;
     fy_operand coarse;
 
-    ferry_status status = fy_pool_room(op->queue, &room);
+    ferry_status status = fy_op_room(op, &room);
     if (!status)
         status = head.extent.bytes <= room / SHARE_OF_ROOM
                      ? fy_op_scratch(op, head.array.type, ferry_array_shape(head.array), &coarse)

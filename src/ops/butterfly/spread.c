@@ -54,7 +54,7 @@ ferry_status fy_transform_spread(fy_op *op, fy_transform transform, const fy_ope
     int64_t piece_bytes = 0;
     int64_t room = 0;
 
-    ferry_status status = copied || scratch ? fy_pool_room(op->queue, &room) : FERRY_OK;
+    ferry_status status = copied || scratch ? fy_op_room(op, &room) : FERRY_OK;
     if (!status && (copied || scratch > room)) status = fy_op_piece_bytes(op, &piece_bytes);
     if (status) return status;
 

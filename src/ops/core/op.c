@@ -63,6 +63,12 @@ ferry_status fy_op_output(fy_op *op, const char *name, ferry_array array, fy_ope
     return status ? status : blame(fy_operand_check_writable(operand), name);
 }
 
+ferry_status fy_op_room(const fy_op *op, int64_t *bytes) {
+    ferry_status status = fy_pool_room(op->queue, bytes);
+    *bytes = fy_min(*bytes, (int64_t)op->device->about.max_allocation);
+    return status;
+}
+
 ferry_status fy_op_scratch(fy_op *op, ferry_type type, ferry_shape shape, fy_operand *operand) {
     ferry_status status = fy_operand_temporary(op->queue, type, shape, operand);
     return status ? status : fy_op_keep(op, operand);

@@ -36,6 +36,9 @@ ferry_status fy_op_end(fy_op *op, ferry_status status, const char *function);
 ferry_status fy_op_input(fy_op *op, const char *name, ferry_array array, fy_operand *operand);
 ferry_status fy_op_output(fy_op *op, const char *name, ferry_array array, fy_operand *operand);
 
+/* The memory to plan pieces and scratch by: what is left, but no more than one buffer can have. */
+ferry_status fy_op_room(const fy_op *op, int64_t *bytes);
+
 /* A contiguous device array with unspecified contents. */
 ferry_status fy_op_scratch(fy_op *op, ferry_type type, ferry_shape shape, fy_operand *operand);
 

@@ -14,7 +14,7 @@
 enum { PIECES_IN_ROOM = 16, SMALL_PER_PIECE = 4, ROUND_LENGTH = 256 };
 
 ferry_status fy_op_piece_bytes(const fy_op *op, int64_t *bytes) {
-    ferry_status status = fy_pool_room(op->queue, bytes);
+    ferry_status status = fy_op_room(op, bytes);
     *bytes = fy_max(1, fy_min(LARGEST_PIECE, *bytes / PIECES_IN_ROOM));
     return status;
 }

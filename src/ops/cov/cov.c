@@ -62,7 +62,8 @@ static ferry_status choose_route(const fy_op *op, const fy_use_of *table, int64_
     if (status) return status;
 
     room -= out_copy;
-    way->streams = !small && (row_bytes <= piece_bytes / FEWEST_STREAMED || copy > room / 4);
+    way->streams = !small && (row_bytes <= piece_bytes / FEWEST_STREAMED || copy > room / 4 ||
+                              (uint64_t)copy > op->device->about.max_allocation);
     way->several_pieces = way->streams || rows_within(op, array, (room - copy) / 2) < rows;
     way->most_rows =
         way->several_pieces ? rows_within(op, array, (room - out_bytes) / PIECES_IN_ROOM) : rows;

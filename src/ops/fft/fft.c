@@ -115,7 +115,7 @@ static ferry_status choose_depth(const fy_op *op, const fy_use_of *uses, int cou
     for (; outer < *depth && out->strides[outer] > widest; outer++)
         bytes /= out->shape[outer];
 
-    ferry_status status = fy_pool_room(op->queue, &room);
+    ferry_status status = fy_op_room(op, &room);
     if (bytes <= room / PIECES_IN_ROOM) *depth = outer;
     return status;
 }

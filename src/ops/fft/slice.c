@@ -1,5 +1,4 @@
 /* Bounds a transform's scratch memory, by taking its batch a slice at a time. */
-#include "memory/pool.h"
 #include "ops/core/reach.h"
 #include "ops/fft/task.h"
 
@@ -57,7 +56,7 @@ ferry_status fy_fft_slice(fy_op *op, const fy_fft_task *task, unsigned along, in
 
     if (copies) {
         ferry_status status = fy_op_check_room(op, copies * bytes, "one transform");
-        if (!status) status = fy_pool_room(op->queue, &room);
+        if (!status) status = fy_op_room(op, &room);
         if (status) return status;
         most_bytes = fy_min(most_bytes, room / 2 / copies);
     }

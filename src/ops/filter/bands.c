@@ -192,7 +192,7 @@ static ferry_status choose_band_rows(const fy_op *op, const course *whole, int64
     if (!row_bytes) return FERRY_OK;
 
     ferry_status status = fy_op_piece_bytes(op, &piece_bytes);
-    if (!status) status = fy_pool_room(op->queue, &room);
+    if (!status) status = fy_op_room(op, &room);
     int64_t wanted = fy_max(piece_bytes / row_bytes, HALOS_PER_BAND * whole->halo);
     *rows = fy_max(1, fy_min(wanted, room / SHARE_OF_ROOM / row_bytes - 2 * whole->halo));
     return status;

@@ -13,7 +13,7 @@ ferry_status fy_band_divide(fy_op *op, const fy_band *band, int64_t scratch_per_
     int mark = op->held_count;
     int64_t room = 0;
 
-    ferry_status status = fy_pool_room(op->queue, &room);
+    ferry_status status = fy_op_room(op, &room);
     int64_t most_rows = fy_max(1, fy_min(MOST_SCRATCH, room / 2) / scratch_per_row);
     int64_t rows = fy_divide_up(height, fy_divide_up(height, most_rows));
 

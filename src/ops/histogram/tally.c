@@ -64,7 +64,7 @@ static bool plan_private(const fy_op *op, int64_t bins, const fy_operand *in, pl
     int64_t words = (bins + PRIVATE_GAP) * columns;
     int64_t room = 0;
 
-    if (words > MOST_PRIVATE_WORDS || fy_pool_room(op->queue, &room)) return false;
+    if (words > MOST_PRIVATE_WORDS || fy_op_room(op, &room)) return false;
     int64_t most = room / 2 / (4 * words);
     int64_t shares = fit_shares(fy_min(how->shares, most), count, fy_max(2 * words, 32768));
     if (shares > most) return false;

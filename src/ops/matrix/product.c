@@ -3,9 +3,9 @@
 #define MOST_SCRATCH (512 * FY_MIB)
 
 ferry_status fy_product_room(const fy_op *op, int64_t *bytes) {
-    ferry_status status = fy_pool_room(op->queue, bytes);
+    ferry_status status = fy_op_room(op, bytes);
 
-    *bytes = fy_min(*bytes, fy_min(MOST_SCRATCH, (int64_t)op->device->about.max_allocation));
+    *bytes = fy_min(*bytes, MOST_SCRATCH);
     return status;
 }
 

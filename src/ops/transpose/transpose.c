@@ -63,7 +63,7 @@ static ferry_status transpose(fy_op *op, ferry_array out_array, ferry_array in_a
     if (!status) status = permute(in, options.order);
     if (!status) status = fy_check_shape("out", out, ferry_array_shape(in->array));
     if (!status) status = fy_check_apart("out", out, "in", in, false);
-    if (!status) status = fy_pool_room(op->queue, &room);
+    if (!status) status = fy_op_room(op, &room);
     if (status || !out->extent.count) return status;
     return move_blocks(op, uses, fy_max(LEAST_BLOCK_BYTES, fy_min(MOST_BLOCK_BYTES, room / 2)));
 }

@@ -48,7 +48,8 @@ static bool is_staged(const fy_stream *stream) {
     return false;
 }
 
-/* Half of each device's room is left to the work itself. */
+/* Half of each device's room is left to the work itself, and half of its largest buffer to a halo.
+ */
 static ferry_status choose_bytes(const fy_stream *stream, int64_t *bytes) {
     *bytes = is_staged(stream) ? STAGED_CHUNK : PINNED_CHUNK;
     if (stream->total >= 0 && !stream->records) {
@@ -68,6 +69,7 @@ static ferry_status choose_bytes(const fy_stream *stream, int64_t *bytes) {
         for (size_t i = 0; i < stream->lane_count; i++)
             sharers += stream->lanes[i].queue->context == lane->queue->context;
         *bytes = fy_min(*bytes, room / 2 / FY_MOST_SLOTS / fy_max(1, sharers));
+        *bytes = fy_min(*bytes, (int64_t)(ferry_queue_device(lane->queue)->max_allocation / 2));
     }
     *bytes = fy_max(*bytes / 2, *bytes - PORT_SLACK * (int64_t)stream->port_count);
     return FERRY_OK;
