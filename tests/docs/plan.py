@@ -21,6 +21,7 @@ from PIL import Image
 # Programs and commands that fail, to show a message: the block, and the exit status.
 FAILS = {
     "tutorial.md#finding-a-mistake": 1,
+    "tutorial.md#finding-a-mistake.3": 1,
 }
 
 # Blocks of output whose numbers and spacing differ from run to run, so only their words count.

@@ -156,8 +156,10 @@ class Reader:
                 shown = comment
             if shown is not None:
                 self.compare(block, printed, shown)
-            for name in re.findall(r"(?: -o|>) (?:\w+=)?([\w.]+)(?!\S)", command):
-                assert (self.folder / name).stat().st_size, f"{command} left {name} empty"
+            for name in re.findall(r"(?: -o|>) (?:\w+=)?(\w[\w.]*)(?!\S)", command):
+                assert (
+                    self.failed or (self.folder / name).stat().st_size
+                ), f"{command} left {name} empty"
         if missing:
             raise UnavailableError(f"no {', '.join(sorted(missing))}")
 
