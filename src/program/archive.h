@@ -1,4 +1,4 @@
-/* The file that a program is saved in, and cached in. docs/programs.md gives its layout. */
+/* The file that a program is saved in, and cached in. docs/kernels.md gives its layout. */
 #ifndef FY_PROGRAM_ARCHIVE_H
 #define FY_PROGRAM_ARCHIVE_H
 
