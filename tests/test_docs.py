@@ -14,6 +14,7 @@ from conftest import BUILD, ROOT, ferry
 from docs import plan
 from docs.pages import BLOCKS, COMMENT_OR_STRING, PAGES, anchors, links
 from docs.reader import (
+    OptionalError,
     Reader,
     UnavailableError,
     agrees,
@@ -69,7 +70,7 @@ def readings(request, tmp_path_factory):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example(readings, name):
     error = readings[EXAMPLES[name]].result()[name]
-    if isinstance(error, UnavailableError) and IN_BUNDLE:
+    if isinstance(error, UnavailableError if IN_BUNDLE else OptionalError):
         pytest.skip(f"{name}: {error}")
     if error:
         pytest.fail(f"{name}: {error}", pytrace=False)
@@ -77,6 +78,7 @@ def test_example(readings, name):
 
 def test_every_block_is_run_or_excused():
     covered = {*plan.QUOTED, *(name for page in PAGES for name in blocks_in_context(page))}
+    covered |= {name for name, source in plan.EXCERPTS.items() if source in EXAMPLES}
     for block in BLOCKS:
         if block.kind in ("program", "kernel", "script", "session"):
             covered.add(block.name)
@@ -102,7 +104,7 @@ def test_every_block_is_run_or_excused():
 
 
 def test_the_plan_names_only_what_the_manual_has():
-    names = {*plan.QUOTED, *plan.FAILS, *plan.FIGURES_VARY}
+    names = {*plan.QUOTED, *plan.FAILS, *plan.FIGURES_VARY, *plan.EXCERPTS}
     names |= {name.split()[0] for name in plan.INPUTS if " " in name}
     none_of(names - {block.name for block in BLOCKS}, "tests/docs/plan.py names no such block")
     contexts = set(context_of(PAGES[0]).parent.glob("*.c.in"))

@@ -27,6 +27,9 @@ FAILS = {
 # Blocks of output whose numbers and spacing differ from run to run, so only their words count.
 FIGURES_VARY = set()
 
+# Blocks whose lines are some of those that another block, or a PAGE.c.in, prints.
+EXCERPTS = {}
+
 # Blocks that are not run, and why.
 QUOTED = {
     "command.md#the-command": "a synopsis",
@@ -35,7 +38,7 @@ QUOTED = {
 }
 
 # The programs that a command may start with. Any other command must be listed below.
-RUN = r"ferry|cc|c\+\+|\./[\w.]+|ffmpeg|oclgrind|cat|head|grep"
+RUN = r"ferry|cc|c\+\+|\./[\w.]+|export|ffmpeg|cat|head|grep"
 
 # Commands that are not run, as a pattern for their start, and why.
 NOT_RUN = {
@@ -46,6 +49,9 @@ NOT_RUN = {
     r"ferry tune(?! --dry-run)": "a minute for each family; test_tune.py runs it",
     r"mpirun ": "test_examples.py runs the MPI example and the rank selector",
 }
+
+# Files that scripts/test does not install. A block that names a missing one is skipped.
+OPTIONAL = ["/usr/lib/oclgrind/liboclgrind-rt.so"]
 
 # Commands that would take minutes, as a pattern for their start, and the options that cut that.
 SHORTENED = {

@@ -20,6 +20,10 @@ class UnavailableError(Exception):
     """This machine lacks something that an example needs."""
 
 
+class OptionalError(UnavailableError):
+    """And no script promises to install it."""
+
+
 def context_of(page):
     return HERE / f"{page.stem.lower()}.c.in"
 
@@ -75,6 +79,7 @@ class Reader:
         self.latest_program = None
         self.made = set()
         self.failed = False
+        self.printed = ""
         self.env = environment(
             {
                 "PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}",
@@ -102,6 +107,7 @@ class Reader:
         printed = done.stdout.decode(errors="replace")
         assert done.returncode in (status, 0), f"{command}: status {done.returncode}\n{printed}"
         self.failed |= done.returncode != 0
+        self.printed += printed
         return printed
 
     def compare(self, block, printed, shown):
@@ -140,18 +146,26 @@ class Reader:
                 path.write_text(self.latest_program.text)
 
     def run_commands(self, block):
+        if absent := [
+            each for each in plan.OPTIONAL if each in block.text and not Path(each).exists()
+        ]:
+            raise OptionalError(f"no {absent[0]}")
         missing = set()
+        exports = ""
         for line, shown in block.commands:
             command, _, comment = re.sub(r"\s+# ", "\0", line).partition("\0")
             if not is_run(command):
                 continue
             program = program_of(command)
+            if program == "export":
+                exports += f"{command}; "
+                continue
             if "/" not in program and not shutil.which(program, path=self.env["PATH"]):
                 missing.add(program)
                 continue
             self.make_inputs(block, command)
             options = listed(command, plan.SHORTENED) or ""
-            printed = self.shell(f"{command} {options}", plan.FAILS.get(block.name, 0))
+            printed = self.shell(f"{exports}{command} {options}", plan.FAILS.get(block.name, 0))
             if comment and re.match(plan.PRINTS_ITS_COMMENT, command):
                 shown = comment
             if shown is not None:
@@ -176,6 +190,15 @@ class Reader:
         self.shell(f"{STRICT} -I. -I'{HERE}' -x c '{context}' -o fragments {libraries}")
         self.shell("./fragments")
 
+    def find_excerpts(self, source):
+        lines = [line.strip() for line in self.printed.splitlines()]
+        for block in self.blocks:
+            if plan.EXCERPTS.get(block.name) != source:
+                continue
+            for shown in filter(None, block.text.splitlines()):
+                found = any(agrees(line, shown, block.name in plan.FIGURES_VARY) for line in lines)
+                assert found, f"{block.name} shows\n{shown}\nbut this was printed:\n{self.printed}"
+
     def follow(self, block):
         self.failed = False
         if block.file:
@@ -195,8 +218,13 @@ class Reader:
         if context_of(self.page).exists():
             steps.append((context_of(self.page).name, self.run_context, []))
         for name, step, arguments in steps:
+            if name in plan.QUOTED:
+                continue
+            self.printed = ""
             try:
-                outcomes[name] = None if name in plan.QUOTED else step(*arguments)
+                step(*arguments)
+                self.find_excerpts(name)
+                outcomes[name] = None
             except Exception as error:
                 outcomes[name] = error
         return outcomes
