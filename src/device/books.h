@@ -30,4 +30,7 @@ fy_failure fy_books_breach(const fy_timeline *producer, uint64_t failures_before
 /* Queues a marker; NULL if that fails. */
 cl_event fy_books_mark(const fy_timeline *timeline);
 
+/* Passes on the outcomes of the waits that have ended, and says whether there were any. */
+bool fy_books_settle(void);
+
 #endif

@@ -1,5 +1,7 @@
 #include "device/context.h"
 
+#include "device/relay.h"
+
 #include <stdlib.h>
 
 /* Guards each device's `contexts`, and the step of a context's references to or from zero. */
@@ -10,6 +12,7 @@ static void destroy_context(fy_context *context) {
         void *state = atomic_load(&context->states[slot]);
         if (state) context->attachments[slot]->destroy(state);
     }
+    fy_relay_dismiss();
     fy_timeline_release(context->service);
     if (context->handle) fy_cl.ReleaseContext(context->handle);
     fy_mutex_destroy(&context->lock);

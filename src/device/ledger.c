@@ -2,14 +2,13 @@
 
 #include "base/clock.h"
 #include "device/books.h"
+#include "device/relay.h"
 
 #include <stdlib.h>
 
 fy_ledger_books fy_books = {.lock = FY_MUTEX_INIT};
 
 static fy_wait **waits_end = &fy_books.waits;
-static bool relay_running;
-static fy_bell relay_bell = FY_BELL_INIT;
 
 static void conclude(ferry_event *event) {
     event->settled = true;
@@ -147,34 +146,18 @@ static bool settle_waits(bool stop_at_first_open) {
     return progress;
 }
 
-/* Runs while any gate is shut, so that work crosses devices without a call from the program. */
-static void *relay(void *unused) {
-    fy_pacer pacer = {.bell = &relay_bell};
-
-    (void)unused;
-    for (;;) {
-        fy_lock(&fy_books.lock);
-        if (settle_waits(false)) pacer.start = 0;
-        bool needed = relay_running = fy_books.gates > 0;
-        fy_unlock(&fy_books.lock);
-        if (!needed) return NULL;
-        fy_pace(&pacer);
-    }
+bool fy_books_settle(void) {
+    return settle_waits(false);
 }
 
 static ferry_status make_gate(const fy_timeline *waiter, cl_event *gate) {
-    if (!relay_running) {
-        fy_thread thread;
-        if (!fy_thread_start(&thread, relay, NULL))
-            return fy_fail(FERRY_ERROR_MEMORY, "the system cannot start another thread");
-        fy_thread_detach(thread);
-        relay_running = true;
-    }
+    ferry_status status = fy_relay_start();
+    if (status) return status;
 
     cl_int error = CL_SUCCESS;
     *gate = fy_cl.CreateUserEvent(waiter->context, &error);
     if (!error) fy_books.gates++;
-    fy_bell_ring(&relay_bell);
+    fy_relay_wake();
     return fy_check(error, "clCreateUserEvent");
 }
 
@@ -269,7 +252,7 @@ void fy_ledger_forward(ferry_event *promise, ferry_event *target) {
     fy_lock(&fy_books.lock);
     promise->target = target;
     fy_unlock(&fy_books.lock);
-    fy_bell_ring(&relay_bell);
+    fy_relay_wake();
 }
 
 fy_failure fy_ledger_breach(fy_timeline *producer, uint64_t failures_before) {
@@ -281,7 +264,7 @@ fy_failure fy_ledger_breach(fy_timeline *producer, uint64_t failures_before) {
 
 void fy_ledger_close(fy_timeline *timeline) {
     atomic_store(&timeline->closed, true);
-    fy_bell_ring(&relay_bell);
+    fy_relay_wake();
 }
 
 bool fy_ledger_poll(ferry_event *event, fy_failure *failure) {
