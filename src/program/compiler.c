@@ -114,8 +114,11 @@ ferry_status fy_compile_source(fy_context *context, const fy_recipe *recipe, con
         *assembler = '\0';
     }
 
-    ferry_status status = error ? build_failure(device, recipe, error, *log ? *log : "")
-                                : fy_check(log_error, "clGetProgramBuildInfo");
+    /* A shortage must not pass for a refusal, which is remembered and answered with slower code. */
+    bool is_short = log_error == CL_OUT_OF_HOST_MEMORY || log_error == CL_OUT_OF_RESOURCES;
+    ferry_status status = error && !is_short
+                              ? build_failure(device, recipe, error, *log ? *log : "")
+                              : fy_check(log_error, "clGetProgramBuildInfo");
     if (status) fy_cl.ReleaseProgram(program);
     else *result = program;
     return status;

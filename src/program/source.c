@@ -256,6 +256,7 @@ static ferry_status paste_file(flattener *state, const char *path, bool conditio
     int error = fy_file_read(path, FY_LARGEST_SOURCE, &text);
     if (error == EFBIG)
         status = fy_fail(FERRY_ERROR_FILE, "%s is larger than a source's limit of 64 MiB", path);
+    else if (error == ENOMEM) status = fy_no_host_memory();
     else if (error)
         status = fy_fail(FERRY_ERROR_FILE, "cannot read %s: %s", path, fy_reason(error).text);
     else if (strlen(text.data) != text.size)
