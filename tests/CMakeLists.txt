@@ -59,7 +59,7 @@ file(WRITE ${PROJECT_BINARY_DIR}/data/op-suites "")
 
 # These take other routes on a device with its own memory.
 set(discrete_suites test_arguments test_check test_copy test_faults test_images test_limit test_locks test_memory
-  test_op_room test_opencl test_queues test_records test_signals test_stream test_summary)
+  test_op_room test_opencl test_queues test_records test_signals test_stream test_summary test_threads)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 
@@ -77,6 +77,7 @@ list(FILTER suites EXCLUDE REGEX "/test_(rewording|rounding|search|tuning|worklo
 add_inner_suite(test_rewording ferry_static ferry_internal m)
 add_inner_suite(test_rounding ferry_static ferry_internal m)
 add_inner_suite(test_tuning ferry_static ferry_internal m)
+add_subdirectory(guests)
 if(FERRY_BUILD_CLI)
   add_inner_suite(test_search ferry_command)
   add_inner_suite(test_workloads ferry_command)

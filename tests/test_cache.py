@@ -41,16 +41,17 @@ def test_a_cached_probe_does_not_vouch_for_local_memory_that_is_refused_now():
     np.testing.assert_array_equal(np.load("out.npy"), np.bincount(values))
 
 
-def test_processes_race_on_a_cold_cache():
+def test_eight_processes_race_on_a_cold_cache():
     command = [COMMAND, "run", "k.cl", "--global", "1", "x=zeros:1", "-o", "x=-"]
     racers = [
         subprocess.Popen(
             command, stdout=subprocess.PIPE, env={**os.environ, "POCL_CACHE_DIR": f"pocl{i}"}
         )
-        for i in range(4)
+        for i in range(8)
     ]
     for racer in racers:
         assert racer.communicate()[0].endswith((42).to_bytes(4, "little"))
+        assert racer.returncode == 0
     assert len(list(Path("cache/programs").iterdir())) == 1
     assert hit()
 

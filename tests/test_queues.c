@@ -1,11 +1,10 @@
-/* Events, threads, forks and lifetimes. */
+/* Events, forks and lifetimes. */
 #include "support.h"
 
-#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { COUNT = 256, THREADS = 4 };
+enum { COUNT = 256 };
 
 static ferry_array ints(ferry_queue *queue, ferry_place place) {
     return allocate(queue, place, FERRY_I32, FERRY_SHAPE(COUNT));
@@ -116,64 +115,6 @@ CASE(events_carry_the_devices_clock) {
     ferry_free(&d);
 }
 
-typedef struct worker {
-    pthread_t thread;
-    ferry_queue *queue;
-    ferry_kernel *kernel;
-    int id;
-    int wrong;
-} worker;
-
-/* Every eighth round is large enough for the helper threads. */
-static void *work(void *argument) {
-    worker *self = argument;
-    int *host = malloc(6 * MIB);
-
-    for (int round = 0; round < 80; round++) {
-        int64_t count = round % 8 ? COUNT : 6 * MIB / 4;
-        int value = self->id * 1000 + round;
-        ferry_array d = {0};
-
-        ferry_status status = ferry_alloc(self->queue, FERRY_I32, FERRY_SHAPE(count), NULL, &d);
-        for (int64_t i = 0; i < count; i++)
-            host[i] = (int)i;
-        if (!status) status = ferry_copy(self->queue, d, FERRY_IN(host, count));
-        if (!status) status = ferry_run(self->queue, self->kernel, FERRY_RANGE(count), d, value);
-        if (!status) status = ferry_copy(self->queue, FERRY_OUT(host, count), d);
-        if (!status)
-            status = ferry_run(self->queue, self->kernel, FERRY_RANGE(count),
-                               FERRY_INOUT(host, count), 1);
-        for (int64_t i = 0; i < count; i++)
-            self->wrong += host[i] != i + value + 1;
-
-        char own[32];
-        snprintf(own, sizeof own, "%d.5", value);
-        self->wrong +=
-            status || !ferry_fill(self->queue, d, value + 0.5) || !strstr(ferry_last_error(), own);
-        ferry_free(&d);
-    }
-    free(host);
-    return NULL;
-}
-
-CASE(threads_share_kernels_queues_and_the_pool) {
-    ferry_kernel *add =
-        compile("kernel void add(global int *x, int n) { x[get_global_id(0)] += n; }");
-    worker workers[THREADS];
-
-    for (int i = 0; i < THREADS; i++) {
-        workers[i] = (worker){.queue = i < 2 ? q : open_sibling(), .kernel = add, .id = i};
-        assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
-    }
-    for (int i = 0; i < THREADS; i++)
-        pthread_join(workers[i].thread, NULL);
-    for (int i = 0; i < THREADS; i++) {
-        assert_int_equal(workers[i].wrong, 0);
-        if (workers[i].queue != q) ferry_queue_release(workers[i].queue);
-    }
-    ferry_kernel_release(add);
-}
-
 CASE(a_forked_child_gets_an_error_at_once) {
     ferry_kernel *k = compile("kernel void k(global int *x) { *x = 1; }");
     ferry_array d = ints(q, FERRY_PLACE_DEVICE);
@@ -244,7 +185,6 @@ int main(int argc, char **argv) {
         TEST(a_queue_waits_for_another),
         TEST(a_queue_waits_for_another_device),
         TEST(events_carry_the_devices_clock),
-        TEST(threads_share_kernels_queues_and_the_pool),
         TEST(a_forked_child_gets_an_error_at_once),
         TEST(objects_are_released_in_any_order),
         TEST(devices_answer_questions),
