@@ -6,8 +6,8 @@ find_program(FERRY_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 
 # It takes only the loader from the static library, and keeps its copy to itself.
-add_library(test_driver SHARED driver/forward.c driver/disguise.c driver/limits.c driver/refusals.c
-  driver/shadow.c)
+add_library(test_driver SHARED driver/forward.c driver/disguise.c driver/limits.c driver/memo.c
+  driver/refusals.c driver/shadow.c)
 target_link_libraries(test_driver PRIVATE ferry_static ferry_internal)
 target_link_options(test_driver PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
@@ -73,10 +73,12 @@ function(add_inner_suite suite)
   set_tests_properties(${suite} PROPERTIES LABELS library)
 endfunction()
 
-list(FILTER suites EXCLUDE REGEX "/test_(rewording|rounding|search|tuning|workloads)\\.c$")
+list(FILTER suites EXCLUDE REGEX "/test_(rewording|rounding|search|sweeps|tuning|workloads)\\.c$")
 add_inner_suite(test_rewording ferry_static ferry_internal m)
 add_inner_suite(test_rounding ferry_static ferry_internal m)
 add_inner_suite(test_tuning ferry_static ferry_internal m)
+add_inner_suite(test_sweeps ferry_static ferry_internal m)
+add_subdirectory(sweeps)
 add_subdirectory(guests)
 if(FERRY_BUILD_CLI)
   add_inner_suite(test_search ferry_command)

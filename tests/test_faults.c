@@ -1,4 +1,5 @@
-/* A driver that fails, or behaves as another vendor's does. */
+/* A driver that fails, or behaves as another vendor's does. test_sweeps.c fails each call in turn.
+ */
 #include "support.h"
 
 #include <dirent.h>
@@ -103,198 +104,9 @@ CASE(a_call_hears_of_its_own_failure_whoever_else_waits) {
     ferry_free(&d);
 }
 
-enum { LARGE = 5 * MIB / 4, PART = 1024 };
+enum { LARGE = 5 * MIB / 4 };
 static int input[LARGE];
 static int output[LARGE];
-
-typedef ferry_status job(ferry_queue *queue, ferry_kernel *add, ferry_array d, ferry_array pinned);
-
-static ferry_status compute(ferry_queue *queue, ferry_kernel *add, ferry_array d,
-                            ferry_array pinned) {
-    ferry_event *event = NULL;
-
-    ferry_status status = ferry_copy(queue, d, FERRY_IN(input, LARGE));
-    if (!status) status = ferry_fill(queue, pinned, 5);
-    if (!status)
-        status = ferry_run(queue, add, FERRY_RANGE(64), pinned, ferry_view_slice(d, 0, 1, 65));
-    if (!status)
-        status = ferry_run(queue, add, FERRY_RANGE(64), pinned, ferry_view_slice(d, 0, 1024, 1088));
-    if (!status) status = ferry_event_record(queue, &event);
-    if (!status) status = ferry_queue_wait(q, event);
-    if (!status) status = ferry_copy(queue, FERRY_OUT(output, LARGE), d);
-    if (!status)
-        status =
-            ferry_run(queue, add, FERRY_RANGE(64), FERRY_IN(input, 64), FERRY_INOUT(output, 64));
-    ferry_event_release(event);
-    return status;
-}
-
-static ferry_status double_in_place(ferry_queue *queue, ferry_array array) {
-    ferry_array host;
-
-    ferry_status status = ferry_lock(queue, array, FERRY_READ_WRITE, NULL, &host);
-    for (int i = 0; i < PART && !status; i++)
-        ((int *)host.data)[i] *= 2;
-    return status ? status : ferry_unlock(queue, host);
-}
-
-static ferry_status pass_through_mirror(ferry_queue *queue, ferry_array to) {
-    ferry_mirror *mirror = NULL;
-    ferry_array side;
-
-    ferry_status status = ferry_mirror_create(queue, FERRY_I32, FERRY_SHAPE(PART), NULL, &mirror);
-    if (!status) status = ferry_mirror_host(queue, mirror, FERRY_WRITE_ONLY, &side);
-    if (!status) memcpy(side.data, input, sizeof(int[PART]));
-    if (!status) status = ferry_mirror_device(queue, mirror, FERRY_READ_ONLY, &side);
-    if (!status) status = ferry_copy(queue, to, ferry_view_reshape(side, ferry_array_shape(to)));
-    ferry_mirror_release(mirror);
-    return status;
-}
-
-/* Through a mirror, an image, a lock, a signal, an errand and memory that is pinned in place. */
-static ferry_status hand_around(ferry_queue *queue, ferry_kernel *add, ferry_array d,
-                                ferry_array pinned) {
-    ferry_alloc_options rgba =
-        FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_IMAGE, .channels = 4);
-    ferry_shape shape = FERRY_SHAPE(16, 16, 4);
-    ferry_array part = ferry_view_reshape(ferry_view_slice(d, 0, 0, PART), shape);
-    ferry_queue *consumer = NULL;
-    ferry_signal *signal = NULL;
-    ferry_array image = {0};
-    ferry_array result = {0};
-
-    (void)add, (void)pinned;
-    ferry_status status = ferry_queue_create(ferry_queue_device(queue), NULL, &consumer);
-    if (!status) status = ferry_signal_create(queue, &signal);
-    if (!status) status = ferry_alloc(queue, FERRY_I32, shape, &rgba, &image);
-    if (!status) status = ferry_pin(queue, FERRY_HOST(output, 16, 16, 4), &result);
-    if (!status) status = pass_through_mirror(queue, image);
-    if (!status) status = ferry_queue_wait_signal(consumer, signal, 1);
-    if (!status)
-        status = ferry_copy(consumer, ferry_view_step(ferry_view_slice(result, 2, 0, 2), 0, -1),
-                            ferry_view_step(ferry_view_slice(part, 2, 0, 2), 0, -1));
-    if (!status)
-        status = ferry_copy(consumer, ferry_view_step(ferry_view_slice(result, 2, 2, 4), 1, -1),
-                            ferry_view_step(ferry_view_slice(part, 2, 2, 4), 1, -1));
-    if (!status)
-        status =
-            ferry_copy(consumer, ferry_view_index(result, 0, 0), ferry_view_index(result, 0, 1));
-    if (!status)
-        status = ferry_copy(consumer, ferry_view_index(result, 0, 0), ferry_view_index(part, 0, 0));
-    if (!status) status = ferry_copy(queue, part, image);
-    if (!status) status = double_in_place(queue, part);
-    if (!status) status = ferry_signal_set(signal, 1);
-    if (!status) status = ferry_finish(consumer);
-
-    ferry_signal_release(signal);
-    ferry_queue_release(consumer);
-    ferry_free(&image);
-    ferry_free(&result);
-    return status;
-}
-
-static ferry_status bridge(ferry_queue *queue, ferry_kernel *add, ferry_array d,
-                           ferry_array pinned) {
-    ferry_array part = ferry_view_slice(d, 0, 0, PART);
-    ferry_array there = {0};
-
-    (void)pinned;
-    ferry_status status = ferry_alloc(q, FERRY_I32, FERRY_SHAPE(PART), NULL, &there);
-    if (!status) status = ferry_copy(queue, part, FERRY_IN(input, PART));
-    if (!status) status = ferry_run(queue, add, FERRY_RANGE(PART), part, part);
-    if (!status) status = ferry_copy(queue, there, part);
-    if (!status) status = ferry_zero(queue, part);
-    if (!status) status = ferry_copy(queue, part, there);
-    if (!status) status = ferry_copy(queue, FERRY_OUT(output, PART), part);
-    ferry_free(&there);
-    return status;
-}
-
-static ferry_status stream(ferry_queue *queue, ferry_kernel *add, ferry_array d,
-                           ferry_array pinned) {
-    (void)d, (void)pinned;
-    memcpy(output, input, sizeof(int[PART]));
-    return ferry_stream(queue, add, &FERRY_INIT(ferry_stream_options, .chunk_length = PART / 4),
-                        FERRY_IN(input, PART), FERRY_INOUT(output, PART));
-}
-
-static int length_of(job *work) {
-    return work == compute ? LARGE : 2 * PART;
-}
-
-/* On a device that nothing else holds open, so that all of it is set up and torn down. */
-static ferry_status workflow(const ferry_device *device, job *work) {
-    ferry_alloc_options pin = FERRY_INIT(ferry_alloc_options, .place = FERRY_PLACE_PINNED);
-    ferry_queue *queue = NULL;
-    ferry_kernel *add = NULL;
-    ferry_array d = {0};
-    ferry_array pinned = {0};
-
-    memset(output, 0, (size_t)length_of(work) * sizeof *output);
-    ferry_status status = ferry_queue_create(device, NULL, &queue);
-    if (!status) status = ferry_compile(queue, add_source, NULL, NULL, &add);
-    if (!status) status = ferry_alloc(queue, FERRY_I32, FERRY_SHAPE(length_of(work)), NULL, &d);
-    if (!status) status = ferry_alloc(queue, FERRY_I32, FERRY_SHAPE(64), &pin, &pinned);
-    if (!status) status = work(queue, add, d, pinned);
-    ferry_free(&d);
-    ferry_free(&pinned);
-    ferry_kernel_release(add);
-    ferry_queue_release(queue);
-    return status;
-}
-
-static int expected(job *work, int i) {
-    if (work != compute) return i < PART ? 2 * i : 0;
-    return i + (i < 64 ? i : 0) + ((i >= 1 && i < 65) || (i >= 1024 && i < 1088) ? 5 : 0);
-}
-
-/* Fails each call of a function in turn, up to the `most`-th, and counts the errors reported. */
-static int fail_each(const ferry_device *device, job *work, const char *function, int most) {
-    long live = driver_get("live");
-    bool reached = true;
-    char fault[64];
-    int errors = 0;
-
-    for (int n = 1; reached && n <= most; n++) {
-        if (!takes_bulk_turn(n, 3)) continue;
-
-        long faults = driver_get("faults");
-        snprintf(fault, sizeof fault, "%s %d -5", function, n);
-        driver_set("fail", fault);
-        ferry_status status = workflow(device, work);
-        driver_set("fail", "");
-        reached = driver_get("faults") > faults;
-
-        int wrong = 0;
-        for (int i = 0; i < length_of(work) && !status; i++)
-            wrong += output[i] != expected(work, i);
-        assert_int_equal(wrong, 0);
-        if (status && !strstr(ferry_last_error(), "CL_OUT_OF_RESOURCES"))
-            fail_msg("%s", ferry_last_error());
-        errors += status != FERRY_OK;
-        ferry_finish(q);
-
-        /* The default device stays open, and drops a spare queue that has failed. */
-        assert_in_range(driver_get("live"), work == bridge ? live - 2 : live, live);
-    }
-    return errors;
-}
-
-CASE(any_failed_call_gives_an_error_or_the_right_result) {
-    job *const jobs[] = {compute, hand_around, stream, bridge};
-    ferry_queue *other = open_other_device();
-    const ferry_device *device = ferry_queue_device(other);
-
-    ferry_queue_release(other);
-    for (int i = 0; i < LARGE; i++)
-        input[i] = i;
-    for (size_t i = 0; i < LENGTH(jobs); i++) {
-        OK(workflow(device, jobs[i]));
-        OK(ferry_finish(q));
-        assert_true(fail_each(device, jobs[i], "*", 1000) > 6);
-        fail_each(device, jobs[i], "clGetEventInfo", 30);
-    }
-}
 
 CASE(a_lazy_driver_runs_out_of_memory_at_allocation) {
     ferry_array d;
@@ -404,7 +216,6 @@ int main(int argc, char **argv) {
         TEST(hints_reach_the_driver),
         TEST(only_what_is_needed_is_moved),
         TEST(without_argument_information_calls_must_opt_out),
-        TEST(any_failed_call_gives_an_error_or_the_right_result),
         TEST(a_failure_reaches_every_queue_that_waited),
     };
     start_tests(argc, argv, true);

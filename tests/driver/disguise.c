@@ -23,12 +23,14 @@ static cl_device_id devices[MOST];
 static cl_event doomed[MOST];
 static _Atomic(cl_program) from_binary;
 static _Atomic(cl_kernel) kernel_from_binary;
-static atomic_long events_to_doom, latest_flags, latest_size, bytes_written, bytes_read, sources;
+static atomic_long events_to_spare, events_to_doom, events_doomed;
+static atomic_long latest_flags, latest_size, bytes_written, bytes_read, sources;
 
 void disguise_set(const char *key, const char *value) {
     int i = 0;
 
     if (!strcmp(key, "fail_events")) events_to_doom = strtol(value, NULL, 10);
+    if (!strcmp(key, "spare_events")) events_to_spare = strtol(value, NULL, 10);
     fy_lock(&lock);
     while (settings[i].key[0] && strcmp(settings[i].key, key) != 0)
         i++;
@@ -39,6 +41,7 @@ void disguise_set(const char *key, const char *value) {
 
 long disguise_get(const char *key) {
     if (!strcmp(key, "flags")) return latest_flags;
+    if (!strcmp(key, "doomed")) return events_doomed;
     if (!strcmp(key, "sources")) return sources;
     if (!strcmp(key, "written")) return bytes_written;
     return !strcmp(key, "read") ? bytes_read : -1;
@@ -211,8 +214,9 @@ static bool swap_doomed(cl_event old, cl_event replacement) {
 }
 
 static cl_int maybe_doom(cl_int error, const cl_event *event) {
-    if (!error && event && events_to_doom > 0) {
+    if (!error && event && events_to_doom > 0 && events_to_spare-- <= 0) {
         events_to_doom--;
+        events_doomed++;
         swap_doomed(NULL, *event);
     }
     return error;

@@ -1,8 +1,10 @@
 /* Steering the test driver: call these, or put KEY=VALUE;KEY=VALUE in TEST_DRIVER.
  *
  *   fail=NAME N CODE      fail the Nth call from now of a function; N = 0 fails all. "*" is any
- *                         function but clGetEventInfo, whose number of calls depends on timing
+ *                         function, but only the first clGetEventInfo about each event
  *   fail_events=N         the next N events end in CL_OUT_OF_RESOURCES
+ *   spare_events=N        but only after this many have been spared
+ *   memo=on               reuse closed contexts and built programs; see memo.c
  *   platforms=none|bad    list no platform, or a broken and an empty one before the real ones
  *   arg_info=none|source  refuse argument information always, or for programs made from a binary
  *   optimizer=broken      fail builds that lack -cl-opt-disable
@@ -27,7 +29,8 @@ void test_driver_set(const char *key, const char *value);
 
 /* A function's name gives its calls so far. "live" is objects made less those released, "faults"
  * the calls failed, "flags" the latest buffer's, "written" and "read" the bytes transferred,
- * "sources" the different ones that programs were made from, "refused" the builds that failed. */
+ * "sources" the different ones that programs were made from, "refused" the builds that failed,
+ * "doomed" the events that were made to fail. */
 long test_driver_get(const char *key);
 
 #endif

@@ -73,17 +73,33 @@ static void start(void) {
     limits_start(&forward);
     refusals_start(&forward);
     shadow_start(&forward);
+    memo_start(&forward);
+}
+
+/* How often an event is polled depends on timing, so only the first question about each counts. */
+static bool is_repeated_poll(int index, cl_event subject) {
+    enum { MOST_POLLED = 64 };
+    static cl_event polled[MOST_POLLED];
+    static unsigned next;
+    int i = 0;
+
+    if (index != INDEX_GetEventInfo && index != INDEX_ReleaseEvent) return false;
+    while (i < MOST_POLLED && polled[i] != subject)
+        i++;
+    if (index == INDEX_ReleaseEvent && i < MOST_POLLED) polled[i] = NULL;
+    if (index == INDEX_GetEventInfo && i == MOST_POLLED) polled[next++ % MOST_POLLED] = subject;
+    return index == INDEX_GetEventInfo && i < MOST_POLLED;
 }
 
 /* The error that this call is to fail with, or 0. */
-static cl_int enter(int index) {
+static cl_int enter(int index, cl_event subject) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     cl_int error = 0;
 
     pthread_once(&once, start);
     fy_lock(&lock);
     calls[index]++;
-    bool any = !strcmp(fault.name, "*") && index != INDEX_GetEventInfo;
+    bool any = !is_repeated_poll(index, subject) && !strcmp(fault.name, "*");
     if (fault.code && (any || !strcmp(fault.name, names[index]))) {
         if (fault.countdown <= 1) error = fault.code;
         if (fault.countdown == 1) fault.code = 0;
@@ -103,12 +119,13 @@ static void count_objects(long change) {
 /* Stands in for the parameter of that name in the functions that have none. */
 static const int event = 0;
 #define MAKES_EVENT _Generic(event, cl_event * : event != 0, default : false)
+#define SUBJECT _Generic(event, cl_event : event, default : NULL)
 
 /* A release that "fails" still happens, since a caller can do nothing about it. */
 #define STATUS_WRAPPER(name, parameters, arguments)                                                \
     cl_int CL_API_CALL cl##name parameters {                                                       \
         bool releases = !strncmp(#name, "Release", 7);                                             \
-        cl_int injected = enter(INDEX_##name);                                                     \
+        cl_int injected = enter(INDEX_##name, SUBJECT);                                            \
         if (injected && !releases) return injected;                                                \
         cl_int outcome = forward.name arguments;                                                   \
         if (!outcome) count_objects(releases ? -1 : MAKES_EVENT || !strncmp(#name, "Retain", 6));  \
@@ -117,7 +134,7 @@ static const int event = 0;
 
 #define OBJECT_WRAPPER(result, name, parameters, arguments)                                        \
     result CL_API_CALL cl##name parameters {                                                       \
-        *error = enter(INDEX_##name);                                                              \
+        *error = enter(INDEX_##name, NULL);                                                        \
         if (*error) return NULL;                                                                   \
         result made = forward.name arguments;                                                      \
         if (!*error) count_objects(!strncmp(#name, "Create", 6) || MAKES_EVENT);                   \

@@ -20,4 +20,7 @@ long refusals_so_far(void);
 /* Likewise for the setting `shadow`. */
 void shadow_start(fy_table *table);
 
+/* Likewise for the setting `memo`. */
+void memo_start(fy_table *table);
+
 #endif
