@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 
 file(STRINGS include/ferry/version.h version_lines REGEX "^#define FERRY_VERSION_[A-Z]+ [0-9]+")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
@@ -46,3 +46,6 @@ if(FERRY_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 include(cmake/Install.cmake)
+if(top_level)
+  include(cmake/Package.cmake)
+endif()

@@ -32,7 +32,7 @@ need_for_building() {
 }
 
 need_for_testing() {
-    need "${building[@]}" pkg-config libcmocka-dev locales python3-numpy python3-pil python3-pytest \
+    need "${building[@]}" git file pkg-config libcmocka-dev locales python3-numpy python3-pil python3-pytest \
         python3-png python3-scipy python3-pywt ffmpeg \
         ocl-icd-opencl-dev libclblast-dev libopenmpi-dev openmpi-bin librandom123-dev libssl-dev \
         libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
