@@ -3,6 +3,10 @@ function(ferry_strict target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wcast-qual -Wformat=2 -Wundef -Wvla
     -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+  if(MINGW)
+    # Its isnan() and the like have a branch for each type, and warn of those that are not taken.
+    target_compile_options(${target} PRIVATE -Wno-float-conversion)
+  endif()
 endfunction()
 
 # Compiles each NAME.cl into the target as `const fy_embedded fy_NAME_cl`.

@@ -17,6 +17,11 @@ target_include_directories(ferry_internal SYSTEM INTERFACE
 target_compile_definitions(ferry_internal INTERFACE _GNU_SOURCE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/base/posix/[^/]*$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/base/windows/[^/]*$")
+endif()
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cl)
 add_library(ferry_objects OBJECT ${sources})
 ferry_embed(ferry_objects ${kernels})
@@ -43,7 +48,12 @@ endforeach()
 # nodelete: helper threads and the fork handler outlive a dlclose.
 set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-if(UNIX AND NOT APPLE)
-  target_link_options(ferry PRIVATE
-    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:-z,nodelete")
+if(NOT APPLE)
+  target_link_options(ferry PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endif()
+if(WIN32)
+  # MinGW's threads and run-time support go inside, so that the DLL needs only Windows' own.
+  target_link_options(ferry PRIVATE -static)
+elseif(NOT APPLE)
+  target_link_options(ferry PRIVATE "LINKER:-z,nodelete")
 endif()

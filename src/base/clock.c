@@ -20,7 +20,8 @@ int64_t fy_now(void) {
 }
 
 static struct timespec timespec_of(int64_t nanoseconds) {
-    return (struct timespec){.tv_sec = nanoseconds / SECOND, .tv_nsec = nanoseconds % SECOND};
+    return (struct timespec){.tv_sec = nanoseconds / SECOND,
+                             .tv_nsec = (long)(nanoseconds % SECOND)};
 }
 
 void fy_bell_init(fy_bell *bell) {
@@ -48,17 +49,28 @@ void fy_bell_await(fy_bell *bell, uint64_t heard) {
     fy_unlock(&bell->lock);
 }
 
+/* With the bell's lock held. MinGW's threads have no timed wait on the monotonic clock. */
+static void listen_for(fy_bell *bell, int64_t now, int64_t nanoseconds) {
+#ifdef _WIN32
+    struct timespec span = timespec_of(nanoseconds);
+    (void)now;
+    pthread_cond_timedwait_relative_np(&bell->rung, &bell->lock, &span);
+#else
+    struct timespec end = timespec_of(now + nanoseconds);
+    pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &end);
+#endif
+}
+
 static void doze(const fy_pacer *pacer, int64_t now, int64_t nanoseconds) {
     fy_bell *bell = pacer->bell;
-    struct timespec time = timespec_of(bell ? now + nanoseconds : nanoseconds);
 
     if (!bell) {
-        nanosleep(&time, NULL);
+        struct timespec span = timespec_of(nanoseconds);
+        nanosleep(&span, NULL);
         return;
     }
     fy_lock(&bell->lock);
-    if (atomic_load(&bell->rings) == pacer->heard)
-        pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &time);
+    if (atomic_load(&bell->rings) == pacer->heard) listen_for(bell, now, nanoseconds);
     fy_unlock(&bell->lock);
 }
 

@@ -4,7 +4,12 @@
 
 #include <ferry/status.h>
 
-#define FY_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/* To MinGW, `printf` means Microsoft's formats. _GNU_SOURCE gives Ferry the standard ones there. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define FY_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#else
+#define FY_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
 
 /* Replaces the message. The old one may be among the arguments. */
 void fy_set_message(const char *format, ...) FY_PRINTF(1);

@@ -16,6 +16,9 @@ int fy_file_read(const char *path, size_t limit, fy_text *text);
  * the user, and is not forced to disk. */
 int fy_file_replace(const char *path, const void *bytes, size_t size, bool disposable);
 
+/* A new name for that temporary file, which the caller frees. NULL if there is no memory. */
+char *fy_temporary_path(const char *path, int64_t process);
+
 int fy_file_remove(const char *path);
 
 /* Sets the modification time to now. */
@@ -34,8 +37,12 @@ bool fy_file_identify(const char *path, fy_file_identity *identity);
 size_t fy_path_folder_size(const char *path);
 bool fy_path_is_absolute(const char *path);
 
+/* Where `path` leads once links are followed, which the caller frees. NULL, with errno set, if
+ * there is no such file or no memory. */
+char *fy_path_resolve(const char *path);
+
 /* Creates a folder and its parents, private to the user. EPERM if the folder exists and someone
- * else owns it or can write to it. */
+ * else owns it or can write to it. On Windows it has its parent's rights, which are not checked. */
 int fy_folder_make_private(const char *path);
 
 typedef struct fy_folder_entry {

@@ -41,8 +41,14 @@ typedef pthread_t fy_thread;
 
 /* Starts a thread that takes none of the program's signals. False if the system refuses. */
 bool fy_thread_start(fy_thread *thread, void *(*run)(void *), void *argument);
-void fy_thread_join(fy_thread thread);
-void fy_thread_detach(fy_thread thread);
+
+static inline void fy_thread_join(fy_thread thread) {
+    pthread_join(thread, NULL);
+}
+
+static inline void fy_thread_detach(fy_thread thread) {
+    pthread_detach(thread);
+}
 
 /* How many processors the affinity mask and the control group's quota leave to the caller. */
 int fy_processor_count(void);

@@ -4,6 +4,7 @@
 #include "base/checked.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/home.h"
 #include "base/settings.h"
 #include "base/trace.h"
 #include "program/archive.h"
@@ -40,17 +41,15 @@ typedef struct entry {
 /* Gives an errno value; ENOENT if no variable names a place. */
 static int locate(location *cache) {
     const char *own = fy_environment("FERRY_CACHE_DIR");
-    const char *xdg = fy_environment("XDG_CACHE_HOME");
-    const char *home = fy_environment("HOME");
+    fy_home home = fy_cache_home();
     const char *limit = fy_environment("FERRY_CACHE_LIMIT");
     int size = 0;
 
     if (!limit || !fy_parse_size(limit, &cache->limit)) cache->limit = DEFAULT_LIMIT;
     cache->root[0] = '\0';
     if (own) size = snprintf(cache->root, sizeof cache->root, "%s", own);
-    else if (xdg && fy_path_is_absolute(xdg))
-        size = snprintf(cache->root, sizeof cache->root, "%s/ferry", xdg);
-    else if (home) size = snprintf(cache->root, sizeof cache->root, "%s/.cache/ferry", home);
+    else if (home.base)
+        size = snprintf(cache->root, sizeof cache->root, "%s%s/ferry", home.base, home.below);
     else return ENOENT;
     if ((size_t)size >= sizeof cache->root) return ENAMETOOLONG;
 
@@ -160,8 +159,8 @@ static ferry_status survey(int64_t room, ferry_cache_usage *usage) {
 
     int error = locate(&cache);
     if (!cache.root[0])
-        return fy_fail(FERRY_ERROR_FILE, "there is no cache, as none of FERRY_CACHE_DIR, "
-                                         "XDG_CACHE_HOME and HOME is set");
+        return fy_fail(FERRY_ERROR_FILE, "there is no cache, as none of FERRY_CACHE_DIR, %s is set",
+                       fy_cache_home().variables);
     if (error == EPERM)
         return fy_fail(FERRY_ERROR_FILE,
                        "the cache in %s is not used, as another user owns it or can write to it; "

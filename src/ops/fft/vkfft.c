@@ -4,6 +4,7 @@
 #include "ops/fft/vkfft.h"
 
 #include "base/arena.h"
+#include "base/locale.h"
 #include "driver/driver.h"
 
 #include <inttypes.h>
@@ -171,15 +172,14 @@ static ferry_status write_kernel(const fy_vkfft_request *request, fy_vkfft_kerne
 /* Constants are written with sprintf, so this thread alone is in the C locale meanwhile. */
 ferry_status fy_vkfft_write(const fy_vkfft_request *request, fy_vkfft_kernel *kernel) {
     *kernel = (fy_vkfft_kernel){0};
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return fy_no_host_memory();
+    fy_locale before;
+    ferry_status status = fy_locale_enter_plain(&before);
+    if (status) return status;
 
-    locale_t before = uselocale(plain);
     current.request = request;
     current.is_short = false;
-    ferry_status status = write_kernel(request, kernel);
+    status = write_kernel(request, kernel);
     fy_arena_free(&current.arena);
-    uselocale(before);
-    freelocale(plain);
+    fy_locale_leave(before);
     return status;
 }

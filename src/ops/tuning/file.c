@@ -2,6 +2,7 @@
 #include "ops/tuning/file.h"
 
 #include "base/file.h"
+#include "base/home.h"
 #include "base/settings.h"
 
 #include <errno.h>
@@ -13,14 +14,12 @@ enum { LONGEST_QUOTE = 40 };
 
 ferry_status fy_tuning_path(char **path) {
     const char *chosen = fy_environment("FERRY_TUNING_FILE");
-    const char *xdg = fy_environment("XDG_CONFIG_HOME");
-    const char *home = fy_environment("HOME");
+    fy_home home = fy_config_home();
     fy_text text = {0};
 
     *path = NULL;
     if (chosen) fy_text_print(&text, "%s", chosen);
-    else if (xdg && fy_path_is_absolute(xdg)) fy_text_print(&text, "%s/ferry/tuning.txt", xdg);
-    else if (home) fy_text_print(&text, "%s/.config/ferry/tuning.txt", home);
+    else if (home.base) fy_text_print(&text, "%s%s/ferry/tuning.txt", home.base, home.below);
     else return FERRY_OK;
     *path = fy_text_take(&text);
     return *path ? FERRY_OK : fy_no_host_memory();
@@ -119,7 +118,7 @@ static ferry_status write_file(const char *path, const fy_text *text) {
     if (*folder) fy_folder_make_private(folder);
     free(folder);
 
-    char *target = realpath(path, NULL); /* a link stays a link */
+    char *target = fy_path_resolve(path); /* a link stays a link */
     int error = text->size > FY_LARGEST_TUNING_FILE
                     ? EFBIG
                     : fy_file_replace(target ? target : path, text->data, text->size, false);
@@ -150,8 +149,10 @@ ferry_status fy_tuning_save(const fy_device *device, const fy_op_family *family,
 
     ferry_status status = fy_tuning_path(&path);
     if (!status && !path)
-        status = fy_fail(FERRY_ERROR_FILE, "there is no place for a tuning file: none of "
-                                           "FERRY_TUNING_FILE, XDG_CONFIG_HOME and HOME is set");
+        status =
+            fy_fail(FERRY_ERROR_FILE,
+                    "there is no place for a tuning file: none of FERRY_TUNING_FILE, %s is set",
+                    fy_config_home().variables);
     if (!status) status = save_at(path, &saved);
     free(path);
     return status ? status : ferry_tuning_reload();

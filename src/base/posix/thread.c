@@ -25,14 +25,6 @@ bool fy_thread_start(fy_thread *thread, void *(*run)(void *), void *argument) {
     return !error;
 }
 
-void fy_thread_join(fy_thread thread) {
-    pthread_join(thread, NULL);
-}
-
-void fy_thread_detach(fy_thread thread) {
-    pthread_detach(thread);
-}
-
 /* A container's share of processors. The file holds "QUOTA PERIOD", or "max PERIOD". */
 static int64_t quota_processors(void) {
     int64_t processors = INT64_MAX;
