@@ -12,6 +12,10 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FERRY_TEST_BUILD", ROOT / "build" / "release")).resolve()
 COMMAND = BUILD / "bin" / "ferry"
 
+needs_the_checkout = pytest.mark.skipif(
+    not (ROOT / "CMakeLists.txt").exists(), reason="a bundle has neither the source nor its build"
+)
+
 
 def environment(changes):
     """The environment with these changes; None removes a variable."""
@@ -86,3 +90,15 @@ def _shared_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installed Ferry. A bundle comes with one, and has no build to install from."""
+    folder = BUILD / "installed"
+    if not folder.exists():
+        folder = tmp_path_factory.mktemp("prefix")
+        subprocess.run(
+            ["cmake", "--install", BUILD, "--prefix", folder], check=True, stdout=subprocess.DEVNULL
+        )
+    return folder

@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, needs_the_checkout
 
 STRICT = "-Wall -Wextra -Werror"
 FIRST = (ROOT / "examples" / "first.c").read_text()
@@ -19,14 +20,8 @@ def shell(command, succeeds=True):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def prefix(tmp_path_factory):
-    """A bundle comes with an installed copy, and has no build to install from."""
-    folder = BUILD / "installed"
-    if not folder.exists():
-        folder = tmp_path_factory.mktemp("prefix")
-        shell(f"cmake --install '{BUILD}' --prefix '{folder}'")
-    os.environ["PKG_CONFIG_PATH"] = str(next(folder.rglob("ferry.pc")).parent)
-    return folder
+def _found_by_pkg_config(prefix):
+    os.environ["PKG_CONFIG_PATH"] = str(next(prefix.rglob("ferry.pc")).parent)
 
 
 def test_the_first_program():
@@ -126,3 +121,75 @@ def test_the_library_exports_its_api_and_needs_no_opencl(prefix):
     dynamic = shell(f"readelf -d '{library}'")
     assert "NODELETE" in dynamic
     assert "OpenCL" not in dynamic
+
+
+@needs_the_checkout
+def test_fetch_content_from_a_git_url(tmp_path):
+    """The repository is made from the working tree, so that changes count before a commit."""
+    for name in ("cmake", "include", "src"):
+        shutil.copytree(ROOT / name, f"origin/{name}")
+    shutil.copy(ROOT / "CMakeLists.txt", "origin")
+    git = "GIT_CONFIG_GLOBAL=/dev/null git -C origin -c user.name=test -c user.email="
+    shell(f"{git} init -q && {git} add . && {git} commit -q -m Ferry && {git} tag tried")
+
+    Path("first.c").write_text(FIRST)
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.19)
+        project(User C)
+        include(FetchContent)
+        FetchContent_Declare(Ferry GIT_REPOSITORY "{tmp_path.as_uri()}/origin" GIT_TAG tried)
+        FetchContent_MakeAvailable(Ferry)
+        foreach(target ferry ferry_static)
+          add_executable(with_${{target}} first.c)
+          target_link_libraries(with_${{target}} Ferry::${{target}})
+        endforeach()""")
+    shell("cmake -B out -G Ninja && cmake --build out")
+    assert shell("out/with_ferry") == shell("out/with_ferry_static") == "12 24 36\n"
+
+    # Ferry leaves its user's build type and packaging alone.
+    assert "CMAKE_BUILD_TYPE:STRING=\n" in Path("out/CMakeCache.txt").read_text()
+    assert not list(Path("out").rglob("CPack*"))
+
+
+def pack(generator, pattern):
+    shell(f"umask 077 && cpack --config '{BUILD}/CPackConfig.cmake' -G {generator} -B \"$PWD\"")
+    shutil.rmtree("_CPack_Packages")
+    return next(Path().glob(pattern))
+
+
+@needs_the_checkout
+def test_the_tarball_works_wherever_it_is_put(monkeypatch, tmp_path):
+    shell(f"tar -xf {pack('TGZ', 'ferry-*.tar.gz')} && mv ferry-*/ moved")
+    assert shell("moved/bin/ferry --version").startswith("ferry ")
+
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(next(tmp_path.rglob("ferry.pc")).parent))
+    test_the_first_program()
+    assert f"{tmp_path}/moved/" in shell("ldd a.out")
+    test_the_cmake_package(tmp_path / "moved", "ferry")
+    assert f"{tmp_path}/moved/" in shell("ldd out/user")
+
+
+@needs_the_checkout
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="this system has no Debian packages")
+def test_the_debian_package():
+    package = pack("DEB", "ferry_*.deb")
+    shell(f"dpkg-deb --raw-extract {package} root")
+    depends = shell(f"dpkg-deb --field {package} Depends")
+    assert all(name in depends for name in ("libc6", "libcjson", "libcsv", "libjpeg", "libpng"))
+    assert "opencl" not in depends
+    assert "opencl-icd" in shell(f"dpkg-deb --field {package} Recommends")
+    assert "ldconfig" in Path("root/DEBIAN/triggers").read_text()
+    assert Path("root/DEBIAN/shlibs").read_text().startswith("libferry 0 ferry (>= ")
+
+    for line in shell(f"dpkg-deb --contents {package}").splitlines():
+        assert re.match(r"([-d]rwxr-xr-x|-rw-r--r--|lrwxrwxrwx) root/root .* \./usr/", line)
+    usr = Path("root/usr")
+    assert "rpath" not in next(usr.rglob("ferry.pc")).read_text()
+    for binary in (usr / "bin/ferry", next(usr.rglob("libferry.so"))):
+        assert not re.search("RPATH|RUNPATH|symtab", shell(f"readelf -d -S {binary}"))
+
+    notices = (usr / "share/doc/ferry/copyright").read_text()
+    assert (ROOT / "LICENSE").read_text() in notices
+    assert notices.count("\nCopyright (") == 3
+    assert ".TH FERRY 1" in shell(f"zcat {usr}/share/man/man1/ferry.1.gz")
+    assert (usr / "share/zsh/vendor-completions/_ferry").exists()
