@@ -32,7 +32,13 @@ set_target_properties(ferry_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # VkFFT only writes text, once for each plan, and is slow to compile with more than this.
 target_include_directories(ferry_objects SYSTEM PRIVATE ${FERRY_VKFFT_INCLUDE})
-set_source_files_properties(ops/fft/vkfft.c PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
+set_source_files_properties(ops/fft/vkfft.c PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all"
+  SKIP_PRECOMPILE_HEADERS ON)
+
+# With MinGW, OpenCL's headers bring in every intrinsic, which is most of each file's compile time.
+if(MINGW)
+  target_precompile_headers(ferry_objects PRIVATE <intrin.h>)
+endif()
 
 add_library(ferry SHARED $<TARGET_OBJECTS:ferry_objects>)
 add_library(ferry_static STATIC $<TARGET_OBJECTS:ferry_objects>)
