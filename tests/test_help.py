@@ -59,7 +59,8 @@ def test_the_man_page_has_every_line_of_help(page, helps):
 @needs_the_checkout
 def test_the_man_page_has_every_variable(page):
     sources = (path for top in ("src", "cli") for path in (ROOT / top).rglob("*.[ch]"))
-    read = set(re.findall(r'"(FERRY_[A-Z_]+)"', "".join(path.read_text() for path in sources)))
+    pattern = r'(?:getenv\(|environment\w*\(|variable = )"(FERRY_\w+)"'
+    read = set(re.findall(pattern, "".join(path.read_text() for path in sources)))
     assert "FERRY_DEVICE" in read
     assert read <= set(section(page, "ENVIRONMENT").split())
 

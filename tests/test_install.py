@@ -32,15 +32,22 @@ def test_the_first_program():
     assert FIRST in (ROOT / "README.md").read_text()
 
 
+def write_project(heading, example, target):
+    """A CMake project around the lines that the manual has under this heading."""
+    manual = (ROOT / "docs" / "install.md").read_text()
+    lines = re.search(f"### {heading}\n\n```cmake\n(.*?)```", manual, re.DOTALL)[1]
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(User C)\n"
+        f'add_executable(app "{ROOT}/examples/{example}")\n'
+        + lines.replace("Ferry::ferry)", f"Ferry::{target})")
+    )
+
+
 @pytest.mark.parametrize("target", ["ferry", "ferry_static"])
 def test_the_cmake_package(prefix, target):
-    Path("CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.16)\nproject(User C)\nfind_package(Ferry 0.1 REQUIRED)\n"
-        f'add_executable(user "{ROOT}/examples/resident.c")\n'
-        f"target_link_libraries(user Ferry::{target})\n"
-    )
+    write_project("find_package", "resident.c", target)
     shell(f"cmake -B out -DCMAKE_PREFIX_PATH='{prefix}' && cmake --build out")
-    assert shell("out/user").startswith("8 after 100 steps")
+    assert shell("out/app").startswith("8 after 100 steps")
 
 
 def test_cpp_calls_the_plain_functions():
@@ -132,19 +139,12 @@ def test_fetch_content_from_a_git_url(tmp_path):
     git = "GIT_CONFIG_GLOBAL=/dev/null git -C origin -c user.name=test -c user.email="
     shell(f"{git} init -q && {git} add . && {git} commit -q -m Ferry && {git} tag tried")
 
-    Path("first.c").write_text(FIRST)
-    Path("CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.19)
-        project(User C)
-        include(FetchContent)
-        FetchContent_Declare(Ferry GIT_REPOSITORY "{tmp_path.as_uri()}/origin" GIT_TAG tried)
-        FetchContent_MakeAvailable(Ferry)
-        foreach(target ferry ferry_static)
-          add_executable(with_${{target}} first.c)
-          target_link_libraries(with_${{target}} Ferry::${{target}})
-        endforeach()""")
-    shell("cmake -B out -G Ninja && cmake --build out")
-    assert shell("out/with_ferry") == shell("out/with_ferry_static") == "12 24 36\n"
+    for target in ("ferry", "ferry_static"):
+        write_project("FetchContent", "first.c", target)
+        shell(f"cmake -B out -G Ninja -DURL={tmp_path.as_uri()}/origin -DCOMMIT=tried")
+        shell("cmake --build out")
+        assert shell("out/app") == "12 24 36\n"
+        assert ("libferry" in shell("ldd out/app")) == (target == "ferry")
 
     # Ferry leaves its user's build type and packaging alone.
     assert "CMAKE_BUILD_TYPE:STRING=\n" in Path("out/CMakeCache.txt").read_text()
@@ -166,7 +166,7 @@ def test_the_tarball_works_wherever_it_is_put(monkeypatch, tmp_path):
     test_the_first_program()
     assert f"{tmp_path}/moved/" in shell("ldd a.out")
     test_the_cmake_package(tmp_path / "moved", "ferry")
-    assert f"{tmp_path}/moved/" in shell("ldd out/user")
+    assert f"{tmp_path}/moved/" in shell("ldd out/app")
 
 
 @needs_the_checkout
