@@ -33,6 +33,9 @@ EXCERPTS = {}
 # Blocks that are not run, and why.
 QUOTED = {
     "command.md#the-command": "a synopsis",
+    "install.md#building": "builds the project, as the scripts do",
+    "install.md#find_package": "test_install.py builds it",
+    "install.md#fetchcontent": "test_install.py builds it",
     "video.md#the-command": "a synopsis",
     "video.md#the-command.2": "shortened JSON, whose fields test_video_command.py checks",
 }
