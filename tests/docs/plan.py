@@ -22,16 +22,22 @@ from PIL import Image
 FAILS = {
     "tutorial.md#finding-a-mistake": 1,
     "tutorial.md#finding-a-mistake.3": 1,
+    "diagnosis.md#writes-outside-an-array": 1,
 }
 
 # Blocks of output whose numbers and spacing differ from run to run, so only their words count.
 FIGURES_VARY = set()
 
 # Blocks whose lines are some of those that another block, or a PAGE.c.in, prints.
-EXCERPTS = {}
+EXCERPTS = {
+    "diagnosis.md#objects-never-released": "diagnosis.c.in",
+    "diagnosis.md#oclgrind.2": "diagnosis.md#oclgrind",
+}
 
 # Blocks that are not run, and why.
 QUOTED = {
+    "diagnosis.md#the-summary.2": "figures from a GPU; test_summary.c checks the tables",
+    "diagnosis.md#the-call-log.2": "two lines of a log, with one run's addresses",
     "command.md#the-command": "a synopsis",
     "install.md#building": "builds the project, as the scripts do",
     "install.md#find_package": "test_install.py builds it",
@@ -93,6 +99,7 @@ INPUTS = {
     "y.npy": array(1_000_000),
     "in.npy": array(1000),
     "command.md#run in.npy": array(512, 512, dtype=np.uint8),
+    "diagnosis.md#oclgrind x.npy": array(64),
     "a.npy": array(32, 32),
     "b.npy": array(32, 32),
     "photo.jpg": picture(3),
@@ -108,5 +115,16 @@ INPUTS = {
         "kernel void saxpy(float a, global const float *x, global float *y) {"
         "    y[get_global_id(0)] += a * x[get_global_id(0)];"
         "}"
+    ),
+    "twice.cl": text(
+        "kernel void twice(global const float *x, global float *y) {"
+        "    y[get_global_id(0)] = 2 * x[get_global_id(0)];"
+        "}"
+    ),
+    "shift.cl": text(
+        "kernel void shift(global const float *x, global float *y) {\n"
+        "    size_t i = get_global_id(0);\n"
+        "    y[i / 2] = x[i + 1];\n"
+        "}\n"
     ),
 }
