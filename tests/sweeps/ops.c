@@ -98,7 +98,6 @@ UNARY(transpose, SQUARE_OF(FERRY_F32), SQUARE_OF(FERRY_F32), ferry_transpose(q, 
 UNARY(haar, LINE_OF(FERRY_F32), LINE_OF(FERRY_F32), ferry_haar(q, y, x, NULL))
 UNARY(wht, LINE_OF(FERRY_F32), LINE_OF(FERRY_F32), ferry_wht(q, y, x, NULL))
 UNARY(fft, SQUARE_OF(FERRY_C64), SQUARE_OF(FERRY_C64), ferry_fft(q, y, x, NULL))
-UNARY(gemm, SQUARE_OF(FERRY_F32), SQUARE_OF(FERRY_F32), ferry_gemm(q, y, 1, x, x, 0, NULL))
 UNARY(cov, SQUARE_OF(FERRY_F32), SQUARE_OF(FERRY_F32), ferry_cov(q, y, x, NULL))
 UNARY(box_blur, SQUARE_OF(FERRY_U8), SQUARE_OF(FERRY_U8), ferry_box_blur(q, y, x, 3, 3, NULL))
 UNARY(sobel, SQUARE_OF(FERRY_U8), SQUARE_OF(FERRY_U8), ferry_sobel(q, y, x, NULL))
@@ -153,6 +152,20 @@ static void sobel_on_two_devices(void) {
     ferry_array x = in(SQUARE_OF(FERRY_U8)), y = out(SQUARE_OF(FERRY_U8));
 
     STEP(ferry_sobel(q, y, x, &shared));
+}
+
+static void gemm(void) {
+    ferry_array a = in(SQUARE_OF(FERRY_F32)), b = in(SQUARE_OF(FERRY_F32));
+    ferry_array c = out(SQUARE_OF(FERRY_F32));
+
+    STEP(ferry_gemm(q, c, 1, a, b, 0, NULL));
+}
+
+/* VkFFT has no kernel for so large a prime, so this goes by way of a convolution. */
+static void prime_fft(void) {
+    ferry_array x = in(FERRY_C64, FERRY_SHAPE(67)), y = out(FERRY_C64, FERRY_SHAPE(67));
+
+    STEP(ferry_fft(q, y, x, NULL));
 }
 
 static void gemv(void) {
@@ -222,6 +235,10 @@ static void run_op(void) {
 #define IN_PIECES(op, side)                                                                        \
     ROW("op_" #op "_in_pieces", op, side, ONLY_WARM | LIMITED | GPU_SUFFICES)
 
+/* These are cut only if they do not fit. */
+#define IN_BLOCKS(op, side)                                                                        \
+    ROW("op_" #op "_in_blocks", op, side, ONLY_WARM | CRAMPED | LONG | GPU_SUFFICES)
+
 const workflow op_workflows[] = {
     SMALL(map, 0),
     SMALL(sum, 0),
@@ -244,6 +261,7 @@ const workflow op_workflows[] = {
     SMALL(haar, 0),
     SMALL(wht, CPU_SUFFICES),
     SMALL(fft, 0),
+    SMALL(prime_fft, CPU_SUFFICES),
     SMALL(gemm, 0),
     SMALL(gemv, 0),
     SMALL(trsm, 0),
@@ -260,12 +278,12 @@ const workflow op_workflows[] = {
     IN_PIECES(scan, 160),
     IN_PIECES(selection, 160),
     IN_PIECES(histogram, 384),
-    IN_PIECES(transpose, 160),
+    IN_BLOCKS(transpose, 160),
     IN_PIECES(random_numbers, 192),
     IN_PIECES(digests, 384),
     IN_PIECES(fft, 128),
-    IN_PIECES(gemm, 128),
-    IN_PIECES(gemv, 192),
+    IN_BLOCKS(gemm, 128),
+    IN_BLOCKS(gemv, 208),
     IN_PIECES(trsm, 128),
     IN_PIECES(box_blur, 320),
     IN_PIECES(video, 256),

@@ -22,8 +22,8 @@ static long live_objects, live_blocks;
 static ferry_queue *holder; /* keeps the device open in a warm sweep */
 static long totals[KINDS], total_errors;
 
-/* One point in this many is taken: of all sweeps, and further of an op's first use. */
-static long stride = 1, first_use_stride = 1;
+/* One point in this many is taken: of all sweeps, and further of the long ones. */
+static long stride = 1, long_stride = 1;
 
 static void report_hang(int number) {
     (void)number;
@@ -169,7 +169,7 @@ static void fail_at_each_warm(void) {
     OK(ferry_queue_create(main_device, NULL, &holder));
     run_workflow(1);
     close_queue();
-    fail_at_each(stride);
+    fail_at_each(current->needs & LONG ? stride * long_stride : stride);
     ferry_queue_release(holder);
     holder = NULL;
     snprintf(point, sizeof point, "%s, warm", current->name);
@@ -181,7 +181,7 @@ static bool is_left_out(unsigned needs) {
 
     return ((needs & TWO_DEVICES) && !other_device) ||
            ((needs & IMAGES) && !main_device->has_images) ||
-           ((needs & elsewhere) && first_use_stride > 1);
+           ((needs & elsewhere) && long_stride > 1);
 }
 
 void sweep(const workflow *work) {
@@ -190,10 +190,11 @@ void sweep(const workflow *work) {
     complaints = 0;
     setenv("FERRY_CACHE_LIMIT", work->needs & CACHED ? "256M" : "0", 1);
     setenv("FERRY_MEMORY_LIMIT", work->needs & LIMITED ? "1M" : "", 1);
+    if (work->needs & CRAMPED) setenv("FERRY_MEMORY_LIMIT", "160K", 1);
 
     learn_results();
     if (!(work->needs & ONLY_WARM))
-        fail_at_each(work->needs & ALSO_WARM ? stride * first_use_stride : stride);
+        fail_at_each(work->needs & ALSO_WARM ? stride * long_stride : stride);
     if (work->needs & (ALSO_WARM | ONLY_WARM)) fail_at_each_warm();
     alarm(0);
     assert_int_equal(complaints, 0);
@@ -206,10 +207,10 @@ static void choose_strides(void) {
 
     if (getenv("FERRY_TEST_FULL")) return;
     if (on_real_gpu || !takes_bulk_turn(0, 3) || !takes_bulk_turn(1, 3)) stride = 3;
-    if (on_real_gpu || (effort && !strcmp(effort, "reduced"))) first_use_stride = 6;
-    if (stride * first_use_stride > 1)
-        print_message("a sample: 1 point in %ld, and 1 in %ld of an op's first use\n", stride,
-                      stride * first_use_stride);
+    if (on_real_gpu || (effort && !strcmp(effort, "reduced"))) long_stride = 6;
+    if (stride * long_stride > 1)
+        print_message("a sample: 1 point in %ld, and 1 in %ld of the long sweeps\n", stride,
+                      stride * long_stride);
 }
 
 void start_sweeps(void) {

@@ -21,17 +21,20 @@ enum {
     CACHED = 4,   /* the disk cache is on, and starts empty */
     NO_QUEUE = 8, /* `q` is NULL */
     LIMITED = 16, /* FERRY_MEMORY_LIMIT is 1 MiB */
+    CRAMPED = 32, /* it is 160 KiB */
 
     /* It is swept a second time, on a device that stays open and so keeps Ferry's own programs.
      * Leaks are then counted at the end. Most of the first sweep's points are questions about those
      * programs' parameters, so at reduced effort it takes a sample. */
-    ALSO_WARM = 32,
-    ONLY_WARM = 64,
+    ALSO_WARM = 64,
+    ONLY_WARM = 128,
 
     /* It costs compiles that add little. At reduced effort it runs on a CPU's routes only, or on a
      * GPU's only. */
-    CPU_SUFFICES = 128,
-    GPU_SUFFICES = 256
+    CPU_SUFFICES = 256,
+    GPU_SUFFICES = 512,
+
+    LONG = 1024 /* its warm sweep takes such a sample too */
 };
 
 /* It uses `q`, makes each call through STEP(), and releases all that it made. */
