@@ -32,7 +32,7 @@ CASE(every_function_that_can_fail_was_swept) {
 
 int main(int argc, char **argv) {
     const workflow *const lists[] = {opening_workflows, program_workflows, transfer_workflows,
-                                     stream_workflows, op_workflows};
+                                     stream_workflows,  op_workflows,      summary_workflows};
     static struct CMUnitTest tests[MOST_WORKFLOWS];
 
     for (size_t i = 0; i < LENGTH(lists); i++) {

@@ -19,7 +19,7 @@ enum {
     TWO_DEVICES = 1,
     IMAGES = 2,
     CACHED = 4,   /* the disk cache is on, and starts empty */
-    NO_QUEUE = 8, /* `q` is NULL */
+    NO_QUEUE = 8, /* `q` is not opened for it */
     LIMITED = 16, /* FERRY_MEMORY_LIMIT is 1 MiB */
     CRAMPED = 32, /* it is 160 KiB */
 
@@ -47,7 +47,7 @@ typedef struct workflow {
 
 /* Each list ends with an empty row. */
 extern const workflow opening_workflows[], program_workflows[], transfer_workflows[],
-    stream_workflows[], op_workflows[];
+    stream_workflows[], op_workflows[], summary_workflows[];
 
 extern const workflow *current;
 
