@@ -4,6 +4,7 @@
 #include "doctor/basics.h"
 #include "doctor/child.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,6 +103,12 @@ static ferry_status verify_op(ferry_queue *queue, const workload *work, int64_t 
     return status;
 }
 
+static fy_phrase describe(const check *one, int64_t size) {
+    if (!one->work) return fy_phrase_of("%s", one->what);
+    return fy_phrase_of("%s, on %" PRId64 " elements", one->what,
+                        one->work->plan(one->work, size).elements);
+}
+
 static ferry_status run_check(ferry_queue *queue, const check *one, int64_t size) {
     ferry_type type = one->work ? one->work->type : FERRY_U32;
 
@@ -110,7 +117,7 @@ static ferry_status run_check(ferry_queue *queue, const check *one, int64_t size
         return FERRY_OK;
     }
     ferry_status status = one->work ? verify_op(queue, one->work, size) : one->basic(queue, size);
-    if (!status) report(VERDICT_OK, one->name, sentence_of("%s: right", one->what).text, NULL);
+    if (!status) report(VERDICT_OK, one->name, describe(one, size).text, NULL);
     else report(VERDICT_FAILED, one->name, ferry_last_error(), cure_for(one->name, status).text);
     return status;
 }
@@ -153,18 +160,14 @@ static void run_in_child(const void *state) {
     ferry_queue_release(queue);
 }
 
-static int length_of(report_list list) {
-    return cJSON_GetArraySize(report_items(list));
-}
-
 /* Goes through as many checks as one child gets to. False if it began none. */
 static bool advance(agenda *todo, int *hangs) {
-    int steps = length_of(LIST_STEPS), findings = length_of(LIST_FINDINGS);
+    int steps = report_count(LIST_STEPS), findings = report_count(LIST_FINDINGS);
     child_fate fate;
 
     bool ended_well = child_run((child_task){run_in_child, todo, true}, &fate);
-    steps = length_of(LIST_STEPS) - steps;
-    findings = length_of(LIST_FINDINGS) - findings;
+    steps = report_count(LIST_STEPS) - steps;
+    findings = report_count(LIST_FINDINGS) - findings;
     todo->next += steps;
     *hangs = fate.hung ? (findings ? 1 : *hangs + 1) : 0;
     if (ended_well) return steps > 0;

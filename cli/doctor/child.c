@@ -49,15 +49,11 @@ static _Noreturn void be_child(child_task task, int ends[PIPES][2]) {
     FILE *reports = fdopen(ends[REPORTS][1], "w");
     if (!reports) _exit(EXIT_FAILURE);
 
-    if (!task.is_program) {
-        unsetenv("FERRY_TRACE");
-        unsetenv("FERRY_LOG");
-    }
     report_send_to(reports);
     task.run(task.state);
     fprintf(reports, "%s\n", done_line);
     fflush(NULL);
-    if (task.is_program) exit(EXIT_SUCCESS);
+    if (task.exits_fully) exit(EXIT_SUCCESS);
     _exit(EXIT_SUCCESS);
 }
 

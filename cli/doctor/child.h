@@ -9,8 +9,7 @@
 typedef struct child_task {
     void (*run)(const void *state);
     const void *state;
-    /* It is traced and logged if the user asks, and ends as programs do, with exit handlers. */
-    bool is_program;
+    bool exits_fully; /* with the exit handlers of Ferry and the drivers, as a program does */
 } child_task;
 
 typedef struct child_fate {

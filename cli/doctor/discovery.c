@@ -54,9 +54,11 @@ static bool is_listed(const cJSON *offer) {
 
 static sentence cure_for_lost(const cJSON *offer) {
     const char *library = report_field(offer, "library");
+    bool has_loader = report_count(LIST_LOADED);
 
-    if (!cJSON_GetArraySize(report_items(LIST_LOADED)))
-        return sentence_of(LOADER_CURE ", or set FERRY_OPENCL_LIBRARY=%s", library);
+    if (!has_loader && fy_environment("FERRY_OPENCL_LIBRARY"))
+        return sentence_of("unset FERRY_OPENCL_LIBRARY");
+    if (!has_loader) return sentence_of(LOADER_CURE ", or set FERRY_OPENCL_LIBRARY=%s", library);
     if (!strcmp(report_field(offer, "source"), "OCL_ICD_FILENAMES"))
         return sentence_of("name the driver in an .icd file, since not every loader reads "
                            "OCL_ICD_FILENAMES; or set FERRY_OPENCL_LIBRARY=%s",

@@ -74,7 +74,7 @@ void examine_loader(void) {
         return;
     }
     for (const char *const *name = fy_loader_names; *name; name++) {
-        if (!cJSON_GetArraySize(report_items(LIST_LOADED)))
+        if (!report_count(LIST_LOADED))
             try_candidate((candidate){*name, VERDICT_WARNING, LOADER_CURE});
     }
 }

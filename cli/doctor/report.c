@@ -36,6 +36,10 @@ const cJSON *report_items(report_list list) {
     return list_of(list);
 }
 
+int report_count(report_list list) {
+    return cJSON_GetArraySize(list_of(list));
+}
+
 const char *report_field(const cJSON *object, const char *name) {
     const char *value = cJSON_GetStringValue(cJSON_GetObjectItem(object, name));
     return value ? value : "";

@@ -41,6 +41,7 @@ void report(verdict outcome, const char *subject, const char *detail, const char
 /* Takes over the item. */
 void report_put(report_list list, cJSON *item);
 const cJSON *report_items(report_list list);
+int report_count(report_list list);
 
 /* An object's string, or "". */
 const char *report_field(const cJSON *object, const char *name);

@@ -5,7 +5,8 @@
 #include "base/text.h"
 
 /* Makes the process's list of devices, unless it has one, and gives its length. `only` is as for
- * fy_driver_load(). `notes` gets a line for each place, platform and device that gave nothing. */
+ * fy_driver_load(). `notes` gets a line for each place, platform and device that gave nothing.
+ * It starts no trace and no log. */
 size_t fy_devices_search(const char *only, fy_text *notes);
 
 #endif
