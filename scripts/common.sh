@@ -36,7 +36,7 @@ need_for_testing() {
         python3-png python3-scipy python3-pywt ffmpeg \
         ocl-icd-opencl-dev libclblast-dev libopenmpi-dev openmpi-bin librandom123-dev libssl-dev \
         libegl-dev libgl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri \
-        abigail-tools man-db zsh fish
+        oclgrind abigail-tools man-db zsh fish
 }
 
 # build NAME [CMAKE OPTION...] builds in build/NAME.
