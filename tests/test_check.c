@@ -213,7 +213,7 @@ CASE(a_guarded_array_is_copied_to_and_from_an_image) {
 
 CASE(fresh_memory_is_poisoned) {
     static const ferry_place places[] = {FERRY_PLACE_DEVICE, FERRY_PLACE_PINNED};
-    double doubles[COUNT / 2];
+    double doubles[COUNT / 2] = {0};
     int host[4] = {0};
 
     for (int round = 0; round < 4; round++) {

@@ -1,6 +1,9 @@
 /* What a launch costs the host, and what a wait does. */
 #include "bench/pair.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define WAIT_SECONDS 0.1
 
 typedef struct burst {
@@ -23,13 +26,20 @@ static bool by_raw_calls(void *state) {
     return run_burst(state, PAIR_RAW);
 }
 
+/* A plain launch differs little from the raw calls, which takes many rounds to tell. As many of a
+ * checked one would take minutes. */
+static int launch_rounds(void) {
+    const char *checking = getenv("FERRY_CHECK");
+    return checking && !strcmp(checking, "1") ? 5 : 200;
+}
+
 static cli_result run_row(bench *session, const char *name, const char *row, figure shown,
                           burst *job) {
     static const way ways[] = {{"ferry", by_ferry, false}, {"plain", by_raw_calls, false}};
     return race_run(session, &(race){.benchmark = name,
                                      .row = row,
                                      .calls = job->length,
-                                     .rounds = shown == SHOW_TIME ? 200 : 0,
+                                     .rounds = shown == SHOW_TIME ? launch_rounds() : 0,
                                      .shown = shown,
                                      .ways = ways,
                                      .way_count = PAIR_WAYS,
