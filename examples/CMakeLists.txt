@@ -5,7 +5,7 @@ function(add_example name)
   target_compile_options(example_${name} PRIVATE -Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 endfunction()
 
-foreach(name first ops solve resident stream two_devices)
+foreach(name first ops solve resident stream timeline two_devices)
   add_example(${name})
 endforeach()
 

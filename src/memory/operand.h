@@ -2,6 +2,7 @@
 #ifndef FY_MEMORY_OPERAND_H
 #define FY_MEMORY_OPERAND_H
 
+#include "base/checked.h"
 #include "memory/array.h"
 #include "memory/pool.h"
 
@@ -61,6 +62,11 @@ bool fy_operands_overlap(const fy_operand *a, const fy_operand *b);
 /* Whether its elements leave no gap between its lowest byte and its highest. */
 static inline bool fy_is_dense(const fy_operand *operand) {
     return operand->extent.high - operand->extent.low == operand->extent.bytes;
+}
+
+/* The bytes of its elements, with those that a broadcast repeats counted once. */
+static inline int64_t fy_distinct_bytes(const fy_operand *operand) {
+    return fy_min(operand->extent.bytes, operand->extent.high - operand->extent.low);
 }
 
 /* A buffer or an image. */

@@ -97,7 +97,7 @@ void fy_job_block(fy_job *job, const fy_block *block, int64_t bytes) {
 }
 
 void fy_job_buffer(fy_job *job, const fy_operand *operand) {
-    fy_job_block(job, operand ? operand->block : NULL, operand ? operand->extent.bytes : 0);
+    fy_job_block(job, operand ? operand->block : NULL, operand ? fy_distinct_bytes(operand) : 0);
 }
 
 void fy_job_array(fy_job *job, const fy_operand *operand) {
