@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 cli_common cli;
@@ -24,10 +25,21 @@ static void add_device(const char *selector) {
     cli.devices[cli.device_count++] = selector;
 }
 
+/* getopt_long takes any unique prefix, which a later option could make ambiguous, or take over. */
+static void refuse_abbreviation(char **argv, const char *name) {
+    const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    size_t length = strcspn(word, "=");
+
+    if (length != strlen("--") + strlen(name))
+        exit(cli_misuse("there is no option %.*s; did you mean --%s?", (int)length, word, name));
+}
+
 int cli_next_option(int argc, char **argv, const char *letters, const struct option *options) {
     opterr = 0;
     for (;;) {
-        int option = getopt_long(argc, argv, letters, options, NULL);
+        int index = -1;
+        int option = getopt_long(argc, argv, letters, options, &index);
+        if (index >= 0) refuse_abbreviation(argv, options[index].name);
         if (option == -1 && cli.device_count > 1 && !cli.shares_work)
             exit(cli_misuse(
                 "give --device once; only `ferry run --stream` and filters use several"));
