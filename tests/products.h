@@ -76,6 +76,9 @@ product_trial begin_product(product_case product);
 ferry_status run_product(const product_trial *trial);
 void end_product(const product_trial *trial);
 
+/* Runs it with all the memory that is left taken, in arrays of at most `bytes`. */
+ferry_status run_product_without_room(const product_trial *trial, int64_t bytes);
+
 /* As upload(), with NaN in place of the sentinels. */
 void upload_amid_nans(specimen *subject);
 

@@ -109,17 +109,7 @@ CASE(products_need_no_scratch) {
     for (int turn = 0; turn < 4; turn++) {
         const int64_t *shape = shapes[turn % 2];
         product_trial trial = begin_product(varied(turn / 2, 0, shape[0], shape[1], shape[2]));
-        ferry_array fillers[64];
-        int count = 0;
-
-        for (int64_t bytes = 16 << 20; bytes >= 256 && count < 64;) {
-            if (ferry_alloc(q, FERRY_U8, FERRY_SHAPE(bytes), NULL, &fillers[count])) bytes /= 2;
-            else count++;
-        }
-        ferry_status status = run_product(&trial);
-        while (count)
-            ferry_free(&fillers[--count]);
-        OK(status);
+        OK(run_product_without_room(&trial, 16 * MIB));
         end_product(&trial);
     }
 }

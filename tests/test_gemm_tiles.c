@@ -93,21 +93,11 @@ CASE(every_extreme_of_the_knobs_is_exact) {
 }
 
 CASE(a_deep_product_needs_no_scratch) {
-    ferry_array fillers[64];
-    int count = 0;
-
     need_gpu();
     limit_memory("8M");
     product_trial trial =
         begin_product(product_of(FERRY_F32, 4, 2, by_effort(2000, 9000, 9000, 9000)));
-    for (int64_t bytes = 8 << 20; bytes >= 256 && count < (int)LENGTH(fillers);) {
-        if (ferry_alloc(q, FERRY_U8, FERRY_SHAPE(bytes), NULL, &fillers[count])) bytes /= 2;
-        else count++;
-    }
-    ferry_status status = run_product(&trial);
-    while (count)
-        ferry_free(&fillers[--count]);
-    OK(status);
+    OK(run_product_without_room(&trial, 8 * MIB));
     end_product(&trial);
 }
 

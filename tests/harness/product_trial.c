@@ -14,6 +14,20 @@ product_case product_of(ferry_type type, int64_t m, int64_t n, int64_t k) {
                           .alpha = 1};
 }
 
+ferry_status run_product_without_room(const product_trial *trial, int64_t bytes) {
+    ferry_array fillers[64];
+    size_t count = 0;
+
+    while (bytes >= 256 && count < LENGTH(fillers)) {
+        if (ferry_alloc(q, FERRY_U8, FERRY_SHAPE(bytes), NULL, &fillers[count])) bytes /= 2;
+        else count++;
+    }
+    ferry_status status = run_product(trial);
+    while (count)
+        ferry_free(&fillers[--count]);
+    return status;
+}
+
 product_case vary_complex(product_case product, int turn) {
     if (!is_complex(product.type)) return product;
 
