@@ -152,7 +152,7 @@ static void run_in_child(const void *state) {
     if (!works)
         report(
             VERDICT_FAILED, "open", ferry_last_error(),
-            "cure the problems above; and see if another program holds the device or its memory");
+            "mend the problems above; and see if another program holds the device or its memory");
     for (int i = todo->next; i < todo->count && works; i++) {
         report_put(LIST_STEPS, cJSON_CreateString(todo->checks[i].name));
         works = !run_check(queue, &todo->checks[i], size) || still_works(queue);

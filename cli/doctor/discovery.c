@@ -20,7 +20,7 @@ static void report_none(const fy_text *notes) {
                                   (int)notes->size - (notes->size > 0), fy_text_string(notes));
 
     report(VERDICT_FAILED, "device", detail.text,
-           "cure the problems above, or install your GPU's OpenCL driver or, to run on the CPU, "
+           "mend the problems above, or install your GPU's OpenCL driver or, to run on the CPU, "
            "PoCL (Debian and Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd)");
 }
 

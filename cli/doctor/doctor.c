@@ -74,7 +74,7 @@ const cli_command cli_doctor = {
     "CHECK is transfer, kernel, stream, or an op or a case as `ferry bench` names them; ops is\n"
     "every case. The default is those three, and one case of each op.\n\n"
     "  --no-checks       look at the setup, and run nothing on the device\n"
-    "  --timeout SECONDS how long a driver or a check may take to answer; 60 by default\n"
+    "  --timeout N       seconds that a driver or a check may take to answer; 60 by default\n"
     "  --json            print JSON, for a bug report\n",
     run,
 };
