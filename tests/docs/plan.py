@@ -36,6 +36,7 @@ EXCERPTS = {
 
 # Blocks that are not run, and why.
 QUOTED = {
+    "diagnosis.md#ferry-doctor": "its exit status depends on the machine; see test_doctor.py",
     "diagnosis.md#the-summary.2": "figures from a GPU; test_summary.c checks the tables",
     "diagnosis.md#the-call-log.2": "two lines of a log, with one run's addresses",
     "command.md#the-command": "a synopsis",
