@@ -9,7 +9,7 @@ const char add_source[] =
     "    y[get_global_id(0)] += k * x[get_global_id(0)];"
     "}";
 
-int input[COUNT], output[COUNT];
+_Alignas(4096) int input[COUNT], output[COUNT]; /* they are pinned, so share no page */
 run_record record;
 
 static struct {

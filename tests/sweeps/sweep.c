@@ -206,7 +206,7 @@ static void choose_strides(void) {
     bool on_real_gpu = main_device->kind != FERRY_DEVICE_CPU && !flags.discrete;
 
     if (getenv("FERRY_TEST_FULL")) return;
-    if (on_real_gpu || !takes_bulk_turn(0, 3) || !takes_bulk_turn(1, 3)) stride = 3;
+    if (on_real_gpu) stride = 3;
     if (on_real_gpu || (effort && !strcmp(effort, "reduced"))) long_stride = 6;
     if (stride * long_stride > 1)
         print_message("a sample: 1 point in %ld, and 1 in %ld of the long sweeps\n", stride,
