@@ -95,8 +95,8 @@ def test_every_family_passes_and_fails_when_kernels_do_nothing(mocks):
     assert {"transfer", "kernel", "stream"} < set(checks)
     assert {each["detail"].split(",")[0] for each in checks.values()} >= FAMILIES
     assert report.document["devices"] == ferry_json("devices")["devices"]
-    assert report.document["version"] in ferry("--version").stdout.decode()
-    assert set(report.document) == {"version", "passed", "findings", "devices"}
+    assert report.document["ferry_version"] in ferry("--version").stdout.decode()
+    assert set(report.document) == {"ferry_version", "passed", "findings", "devices"}
     assert set(checks["kernel"]) == {"topic", "subject", "status", "detail", "cure"}
 
     beneath = [f'-DBENEATH="{TEST_DRIVER}"', TEST_DRIVER, f"-Wl,-rpath,{TEST_DRIVER.parent}"]

@@ -120,7 +120,7 @@ void report(verdict outcome, const char *subject, const char *detail, const char
 static cli_result print_document(void) {
     cJSON *document = cJSON_CreateObject();
 
-    cJSON_AddStringToObject(document, "version", ferry_version());
+    cJSON_AddStringToObject(document, "ferry_version", ferry_version());
     cJSON_AddBoolToObject(document, "passed", !found.counts[VERDICT_FAILED]);
     cJSON_AddItemReferenceToObject(document, "findings", list_of(LIST_FINDINGS));
     cJSON_AddItemReferenceToObject(document, "devices", list_of(LIST_DEVICES));
