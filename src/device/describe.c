@@ -194,8 +194,12 @@ bool fy_device_describe(fy_device *device, fy_text *notes) {
     if (!problem) {
         about->pci_address = strings[PCI] =
             fy_string_duplicate(pci_address(device->id, about->extensions).text);
+        notes->failed |= !about->pci_address;
         if (!about->pci_address) problem = "the host is out of memory";
     }
+    /* A broken driver may give this error too, but then does not answer at all. */
+    notes->failed |= asking.error == CL_OUT_OF_HOST_MEMORY &&
+                     !query(&asking, CL_DEVICE_NAME, 0, NULL, &(size_t){0});
     if (problem) {
         fy_text_print(notes, "  %s: skipped %s, as %s%s%s\n", about->platform,
                       about->name ? about->name : "a device", problem, asking.error ? ": " : "",

@@ -62,7 +62,7 @@ static inline bool fy_is_host(const fy_device *device) {
 }
 
 /* Fills in `device` from its id and platform fields. If it is unusable, says why in `notes`
- * instead. */
+ * instead. If that is for want of memory, `notes` is marked as failed. */
 bool fy_device_describe(fy_device *device, fy_text *notes);
 
 /* The usable devices, found once. */

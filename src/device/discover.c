@@ -1,6 +1,7 @@
 /* The process's list of devices. */
 #include "device/discover.h"
 
+#include "base/checked.h"
 #include "base/settings.h"
 #include "base/thread.h"
 #include "base/trace.h"
@@ -8,6 +9,7 @@
 #include "driver/log.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static fy_mutex lock = FY_MUTEX_INIT;
 static fy_device found[FY_MOST_DEVICES];
@@ -27,6 +29,9 @@ static void add_devices(fy_platform platform, fy_text *notes) {
 
     cl_int error = fy_query_string(query, &platform, CL_PLATFORM_NAME, &name);
     if (!error) error = fy_query_string(query, &platform, CL_PLATFORM_VERSION, &version);
+    /* A broken driver may give this error too, but then does not answer at all. */
+    notes->failed |= error == CL_OUT_OF_HOST_MEMORY &&
+                     !query(&platform, CL_PLATFORM_VERSION, 0, NULL, &(size_t){0});
     if (!error)
         error = fy_cl.GetDeviceIDs(platform.id, CL_DEVICE_TYPE_ALL, FY_MOST_DEVICES, ids, &count);
     if (error || !count) {
@@ -49,12 +54,38 @@ static void add_devices(fy_platform platform, fy_text *notes) {
     free(version);
 }
 
+/* The devices of a platform are listed together, and share its strings. */
+static void forget_devices(void) {
+    for (size_t i = 0; i < found_count; i++) {
+        const ferry_device *about = &found[i].about;
+        bool shares = i + 1 < found_count && found[i + 1].about.platform == about->platform;
+        const char *strings[] = {about->name,
+                                 about->vendor,
+                                 about->driver_version,
+                                 about->opencl_version,
+                                 about->extensions,
+                                 about->pci_address,
+                                 shares ? NULL : about->platform,
+                                 shares ? NULL : found[i].platform_version};
+
+        for (size_t j = 0; j < FY_LENGTH(strings); j++) {
+            void *owned = NULL;
+            memcpy(&owned, &strings[j], sizeof owned);
+            free(owned);
+        }
+    }
+    found_count = 0;
+}
+
+/* The list is for good. One that lacked a device for want of memory would shift the indexes, and
+ * might leave the work to a CPU, so it is dropped, and `notes` is marked as failed. */
 static void search(const char *only, fy_text *notes) {
     fy_platform platforms[FY_MOST_PLATFORMS];
 
     size_t count = fy_driver_load(only, platforms, notes);
     for (size_t i = 0; i < count; i++)
         add_devices(platforms[i], notes);
+    if (notes->failed) forget_devices();
 }
 
 static ferry_status discover(void) {
@@ -66,7 +97,8 @@ static ferry_status discover(void) {
 
     const char *only = fy_environment("FERRY_OPENCL_LIBRARY");
     search(only, &notes);
-    if (!found_count)
+    if (notes.failed) status = fy_no_host_memory();
+    else if (!found_count)
         status = fy_fail(FERRY_ERROR_NO_DEVICE,
                          "no OpenCL device was found. Ferry looked at%s:\n%s"
                          "Install your GPU's OpenCL driver or, to run on the CPU, PoCL (Debian and "

@@ -167,6 +167,7 @@ static ferry_status survey(int64_t room, ferry_cache_usage *usage) {
                        "remove it, or set FERRY_CACHE_DIR",
                        cache.folder);
     if (!error) error = sweep(&cache, room, usage);
+    if (error == ENOMEM) return fy_no_host_memory();
     if (error && (error != ENOENT || cache.limit))
         return fy_fail(FERRY_ERROR_FILE, "cannot use the cache in %s: %s; set FERRY_CACHE_DIR",
                        cache.root, fy_reason(error).text);

@@ -114,7 +114,8 @@ static ferry_status save(const ferry_program *program, const char *path) {
     ferry_status status =
         fy_check(fy_build_encode(program->builds, &program->recipe, &file), "clGetProgramInfo");
     int error = status ? 0 : fy_file_replace(path, file.data, file.size, false);
-    if (error)
+    if (error == ENOMEM) status = fy_no_host_memory();
+    else if (error)
         status = fy_fail(FERRY_ERROR_FILE, "cannot write %s: %s", path, fy_reason(error).text);
     fy_text_free(&file);
     return status;
@@ -131,6 +132,7 @@ ferry_status ferry_program_save(const ferry_program *program, const char *path) 
 
 static ferry_status read_archive(const char *path, fy_text *file, fy_archive *archive) {
     int error = fy_file_read(path, FY_LARGEST_ARCHIVE, file);
+    if (error == ENOMEM) return fy_no_host_memory();
     if (error == EFBIG)
         return fy_fail(FERRY_ERROR_FILE, "%s is larger than a saved program's limit of 1 GiB",
                        path);

@@ -7,36 +7,18 @@
 #include <ferry/opencl.h>
 #include <math.h>
 
-static void drop_devices(void) {
-    for (size_t i = 0; i < found_count; i++) {
-        const ferry_device *about = &found[i].about;
-        bool shares = i + 1 < found_count && found[i + 1].about.platform == about->platform;
-        const char *strings[] = {about->name,
-                                 about->vendor,
-                                 about->driver_version,
-                                 about->opencl_version,
-                                 about->extensions,
-                                 about->pci_address,
-                                 shares ? NULL : about->platform,
-                                 shares ? NULL : found[i].platform_version};
-
-        for (size_t j = 0; j < LENGTH(strings); j++)
-            free((void *)strings[j]);
-    }
-    found_count = 0;
-}
-
 /* A device or platform whose driver refuses a question is left out, and the others are listed. */
 static void discovery(void) {
     static fy_device listed[FY_MOST_DEVICES];
     size_t listed_count = found_count;
+    long faults = driver_get("faults");
     const ferry_device *device = NULL;
     size_t count = 0;
 
     memcpy(listed, found, listed_count * sizeof *found);
     found_count = 0;
     STEP(ferry_device_count(&count));
-    EXPECT(count == listed_count || (count && struck()));
+    EXPECT(count == listed_count || (count && driver_get("faults") > faults));
     for (size_t i = 0; i < count; i++) {
         size_t same = 0;
 
@@ -50,7 +32,7 @@ static void discovery(void) {
     STEP(ferry_device_find("0", &device));
     EXPECT(device->index == 0);
 
-    drop_devices();
+    forget_devices();
     memcpy(found, listed, listed_count * sizeof *found);
     found_count = listed_count;
 }

@@ -75,9 +75,11 @@ static void judge_error(fault_kind kind) {
     const char *message = record.message;
     bool names_cause = strstr(message, "CL_OUT_OF_RESOURCES");
 
+    /* What fails on one of Ferry's own threads is a failure of queued work. */
     if (kind >= ALLOCATION)
-        names_cause = record.status == FERRY_ERROR_NO_DEVICE ||
-                      fy_contains_folded(message, "memory") || strstr(message, "another thread");
+        names_cause =
+            (record.status == FERRY_ERROR_MEMORY || record.status == FERRY_ERROR_EXECUTION) &&
+            (fy_contains_folded(message, "memory") || strstr(message, "another thread"));
     if (!names_cause || strncmp(message, "ferry_", 6) != 0)
         complain(fy_phrase_of("%s hides the cause", ferry_status_name(record.status)).text,
                  message);
