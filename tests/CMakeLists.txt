@@ -108,6 +108,12 @@ endforeach()
 add_test(NAME test_copy_small_groups COMMAND test_copy)
 set_tests_properties(test_copy_small_groups PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=3)
 
+# Under FERRY_CHECK every device array is a sub-buffer, which drivers mishandle in many copies.
+foreach(suite test_copy test_images)
+  add_test(NAME ${suite}_checked COMMAND ${suite})
+  set_tests_properties(${suite}_checked PROPERTIES ENVIRONMENT FERRY_CHECK=1 LABELS library)
+endforeach()
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 if(NOT FERRY_BUILD_EXAMPLES)
   list(FILTER scripts EXCLUDE REGEX "/test_examples\\.py$")

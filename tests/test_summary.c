@@ -229,7 +229,7 @@ CASE(work_that_has_not_ended_is_untimed) {
 /* A GPU's driver would make the host wait long before. */
 CASE(a_host_that_runs_far_ahead_is_not_held_back) {
     enum { TIMED = 65536, LAUNCHES = TIMED + 100 };
-    if (!on_cpu() || getenv("FERRY_TRACE")) skip();
+    if (!on_cpu() || getenv("FERRY_TRACE") || getenv("FERRY_CHECK")) skip();
 
     ferry_array a = named(FERRY_PLACE_DEVICE, 1, "a");
     ferry_queue *producer = open_sibling();

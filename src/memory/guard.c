@@ -35,9 +35,8 @@ static cl_int fill_with_poison(cl_command_queue queue, const fy_storage *storage
     unsigned char pattern[POISON_PATTERN];
 
     memset(pattern, POISON, sizeof pattern);
-    return fy_cl.EnqueueFillBuffer(queue, storage->parent ? storage->parent : storage->buffer,
-                                   pattern, sizeof pattern, (size_t)storage->origin,
-                                   (size_t)storage->size, 0, NULL, NULL);
+    return fy_cl.EnqueueFillBuffer(queue, fy_whole_buffer(storage), pattern, sizeof pattern,
+                                   (size_t)storage->origin, (size_t)storage->size, 0, NULL, NULL);
 }
 
 ferry_status fy_block_poison(fy_block *block, fy_timeline *timeline) {

@@ -128,7 +128,7 @@ static ferry_array located(const fy_operand *operand) {
     if (!fy_on_device(operand)) return array;
 
     const fy_storage *storage = &operand->block->storage;
-    array.handle = (uintptr_t)(storage->parent ? storage->parent : storage->buffer) | 1;
+    array.handle = (uintptr_t)fy_whole_buffer(storage) | 1;
     array.offset += storage->origin;
     return array;
 }

@@ -97,6 +97,16 @@ static inline cl_mem fy_buffer_of(const fy_operand *operand) {
     return operand->block->storage.buffer;
 }
 
+/* PoCL crashes on a sub-buffer in a copy of a rectangle, or to or from an image. Those name its
+ * parent, and the array's offset in that. */
+static inline cl_mem fy_parent_of(const fy_operand *operand) {
+    return fy_whole_buffer(&operand->block->storage);
+}
+
+static inline int64_t fy_offset_in_parent(const fy_operand *operand) {
+    return operand->block->storage.origin + operand->array.offset;
+}
+
 static inline bool fy_buffer_has_flag(const fy_operand *operand, cl_mem_flags flag) {
     return operand->block->storage.kind.flags & flag;
 }

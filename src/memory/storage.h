@@ -39,4 +39,9 @@ cl_int fy_storage_create(fy_context *context, fy_storage_kind kind, int64_t size
 /* No queued work may still use pinned storage. On NVIDIA this waits for the whole device. */
 void fy_storage_destroy(fy_context *context, fy_storage *storage);
 
+/* The buffer that `origin` counts from. */
+static inline cl_mem fy_whole_buffer(const fy_storage *storage) {
+    return storage->parent ? storage->parent : storage->buffer;
+}
+
 #endif

@@ -35,7 +35,7 @@ static ferry_status take_from_block(const fy_context *context, fy_passenger *lea
 
     leader->buffer = fy_buffer_of(operand);
     if (!operand->array.offset && !too_long) return FERRY_OK;
-    leader->buffer = fy_cl.CreateSubBuffer(storage->parent ? storage->parent : storage->buffer, 0,
+    leader->buffer = fy_cl.CreateSubBuffer(fy_whole_buffer(storage), 0,
                                            CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
     leader->owns_buffer = !error;
     return fy_check(error, "clCreateSubBuffer");
@@ -79,8 +79,7 @@ ferry_status fy_call_make_buffers(fy_call *call) {
         if (!each->binding.is_array) continue;
         status = fy_within(make_buffer(call->queue, each), each->binding.parameter->declaration);
         if (!status) set_buffer(&call->settings[i], each->leader);
-        if (each->leader == each)
-            call->settings[i].array_bytes = each->binding.operand.extent.bytes;
+        call->settings[i].array_bytes = fy_distinct_bytes(&each->binding.operand);
     }
     return status;
 }

@@ -70,11 +70,11 @@ static ferry_status copy_rectangle(ferry_queue *queue, const fy_operand *to, con
     size_t from_origin[3];
     size_t to_origin[3];
 
-    fy_set_origin(from_origin, from->array.offset + at, pitch);
-    fy_set_origin(to_origin, to->array.offset + at, pitch);
+    fy_set_origin(from_origin, fy_offset_in_parent(from) + at, pitch);
+    fy_set_origin(to_origin, fy_offset_in_parent(to) + at, pitch);
     if (rows > 1)
-        status = FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_buffer_of(from),
-                           fy_buffer_of(to), from_origin, to_origin, region, (size_t)pitch, 0,
+        status = FY_SUBMIT(queue->timeline, EnqueueCopyBufferRect, fy_parent_of(from),
+                           fy_parent_of(to), from_origin, to_origin, region, (size_t)pitch, 0,
                            (size_t)pitch, 0, 0, NULL, NULL);
     if (status) return status;
     return FY_SUBMIT(queue->timeline, EnqueueCopyBuffer, fy_buffer_of(from), fy_buffer_of(to),
@@ -86,7 +86,7 @@ static ferry_status copy_rectangle(ferry_queue *queue, const fy_operand *to, con
  * that is too long for drivers leaves few rows, which go one by one. */
 static ferry_status copy_rows(ferry_queue *queue, const fy_operand *to, const fy_operand *from,
                               int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-    int64_t turns = (to->array.offset + to->extent.high) / pitch / FY_MOST_ORIGIN_ROWS + 1;
+    int64_t turns = (fy_offset_in_parent(to) + to->extent.high) / pitch / FY_MOST_ORIGIN_ROWS + 1;
     ferry_status status = FERRY_OK;
 
     if (pitch > INT32_MAX) turns = rows;

@@ -77,14 +77,8 @@ static box box_around(const fy_operand *image) {
     return around;
 }
 
-/* PoCL crashes on a copy between an image and a sub-buffer, so that goes by way of its parent. */
-static cl_mem whole_buffer(const fy_operand *buffer) {
-    const fy_storage *storage = &buffer->block->storage;
-    return storage->parent ? storage->parent : storage->buffer;
-}
-
 static int64_t lowest_byte(const fy_operand *buffer) {
-    return buffer->block->storage.origin + buffer->array.offset + buffer->extent.low;
+    return fy_offset_in_parent(buffer) + buffer->extent.low;
 }
 
 /* NVIDIA holds a buffer's offset in 32 bits here, and wraps it without an error. */
@@ -117,13 +111,13 @@ bool fy_image_copy_is_direct(const ferry_queue *queue, const fy_operand *to,
 static ferry_status read_box(ferry_queue *queue, const fy_operand *image, const box *part,
                              const fy_operand *buffer) {
     return FY_SUBMIT(queue->timeline, EnqueueCopyImageToBuffer, fy_buffer_of(image),
-                     whole_buffer(buffer), part->origin, part->region, (size_t)lowest_byte(buffer),
+                     fy_parent_of(buffer), part->origin, part->region, (size_t)lowest_byte(buffer),
                      0, NULL, NULL);
 }
 
 static ferry_status write_box(ferry_queue *queue, const fy_operand *image, const box *part,
                               const fy_operand *buffer) {
-    return FY_SUBMIT(queue->timeline, EnqueueCopyBufferToImage, whole_buffer(buffer),
+    return FY_SUBMIT(queue->timeline, EnqueueCopyBufferToImage, fy_parent_of(buffer),
                      fy_buffer_of(image), (size_t)lowest_byte(buffer), part->origin, part->region,
                      0, NULL, NULL);
 }
