@@ -79,7 +79,7 @@ def draw(device: str, slices: list[Slice]) -> str:
     y += max(40, 7 * len(threads)) + 4
 
     step = next(n * 10**power for power in range(9) for n in (1, 2, 5) if n * 10**power > span / 8)
-    for time in range(0, int(span), step):
+    for time in range(0, int(0.94 * span), step):
         x = x_of(start + time)
         shapes += [svg.box(x, y, 1, 5, ""), svg.text(x, y + 19, f"{time} µs", 'font-size="11"')]
     return svg.picture(y + 28, shapes)
