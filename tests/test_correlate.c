@@ -131,27 +131,33 @@ CASE(masks_may_have_any_type_and_lie_anywhere) {
     }
 }
 
-CASE(an_f64_weight_that_overflows_is_refused_in_any_place) {
-    for (int turn = 0; turn < PLACES && device_has(FERRY_F64); turn++) {
-        const double weights[] = {1, -1e39};
-        filter_case filter = filter_of(turn % 2 ? CORRELATE : CONVOLVE, reals, 5, 5);
+CASE(an_f64_mask_on_the_device_is_not_waited_for) {
+    if (!device_has(FERRY_F64) || !strcmp(ferry_queue_device(q)->platform, "Oclgrind")) skip();
 
-        filter.height = filter.width = 4;
-        filter.mask = SITE((site_place)turn, CONTIGUOUS);
-        filter.mask_type = FERRY_F64;
-        check_filter(filter);
+    ferry_array in = allocate(q, FERRY_PLACE_DEVICE, FERRY_F32, FERRY_SHAPE(4, 4));
+    ferry_array out = allocate(q, FERRY_PLACE_DEVICE, FERRY_F32, FERRY_SHAPE(4, 4));
+    ferry_array mask = allocate(q, FERRY_PLACE_DEVICE, FERRY_F64, FERRY_SHAPE(1, 1));
+    ferry_queue *producer = open_sibling();
+    ferry_signal *signal = NULL;
+    const double weight = -1e39;
+    float results[16];
 
-        begin_trial("a weight past f32");
-        ferry_array in = new_input(FERRY_F32, FERRY_SHAPE(4, 4), PLAIN_DEVICE, SMALL_VALUES)->array;
-        ferry_array out = new_output(FERRY_F32, FERRY_SHAPE(4, 4), PLAIN_DEVICE)->array;
-        ferry_array mask = new_input_of(FERRY_F64, FERRY_SHAPE(1, 2), filter.mask, weights)->array;
-        ferry_array line = ferry_view_index(mask, 0, 0);
-        ferry_array one = ferry_view_slice(line, 0, 0, 1);
+    OK(ferry_fill(q, in, 1));
+    OK(ferry_fill(q, mask, weight));
+    INVALID(ferry_correlate(q, out, in, FERRY_IN(&weight, 1, 1), NULL), "overflows f32");
+    OK(ferry_signal_create(producer, &signal));
+    OK(ferry_queue_wait_signal(q, signal, 1));
+    OK(ferry_correlate(q, out, in, mask, NULL));
+    OK(ferry_signal_set(signal, 1));
+    OK(ferry_copy(q, FERRY_OUT(results, 4, 4), out));
+    for (size_t i = 0; i < LENGTH(results); i++)
+        assert_true(results[i] == -INFINITY);
 
-        INVALID(ferry_correlate(q, out, in, mask, NULL), "weight", "overflows f32");
-        INVALID(ferry_convolve_separable(q, out, in, line, one, NULL), "weight", "overflows f32");
-        end_trial();
-    }
+    ferry_signal_release(signal);
+    ferry_queue_release(producer);
+    ferry_free(&in);
+    ferry_free(&out);
+    ferry_free(&mask);
 }
 
 CASE(the_host_converts_masks_of_every_type) {
@@ -218,7 +224,7 @@ int main(int argc, char **argv) {
         TEST(weights_may_be_infinite_or_all_zero),
         TEST(rows_need_not_be_aligned),
         TEST(masks_may_have_any_type_and_lie_anywhere),
-        TEST(an_f64_weight_that_overflows_is_refused_in_any_place),
+        TEST(an_f64_mask_on_the_device_is_not_waited_for),
         TEST(the_host_converts_masks_of_every_type),
         TEST(random_masks_are_right_on_random_images),
         TEST(long_sums_do_not_drift),

@@ -46,9 +46,8 @@ ferry_status ferry_box_blur(ferry_queue *queue, ferry_array out, ferry_array in,
                             int64_t height, const ferry_filter_options *options);
 
 /* As scipy.ndimage.correlate and convolve. `mask` has two axes and up to 2^24 integers or reals,
- * in any place. It is taken as f32, which the sums are too. A weight that overflows is an error,
- * so the call waits for an f64 mask wherever that is. A weight of zero ignores its pixel, even a
- * NaN. Here and below, an output may be u8, u16, i16 or f32, whatever the input is. */
+ * in any place. It is taken as f32, which the sums are too. A weight of zero ignores its pixel,
+ * even a NaN. Here and below, an output may be u8, u16, i16 or f32, whatever the input is. */
 ferry_status ferry_correlate(ferry_queue *queue, ferry_array out, ferry_array in, ferry_array mask,
                              const ferry_filter_options *options);
 ferry_status ferry_convolve(ferry_queue *queue, ferry_array out, ferry_array in, ferry_array mask,

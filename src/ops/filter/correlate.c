@@ -12,6 +12,8 @@ static ferry_status open_mask(fy_op *op, const fy_filter *filter, const char *na
     const int64_t *shape = mask->array.shape;
     status = fy_check_that(fy_is_integer(array.type) || fy_is_real(array.type), name, mask,
                            "of integers or reals");
+    if (!status && array.place != FERRY_PLACE_HOST)
+        status = fy_check_device_type(op, name, array.type);
     if (!status)
         status =
             fy_check_that(array.ndim == ndim && mask->extent.count, name, mask,

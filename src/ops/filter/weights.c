@@ -105,28 +105,11 @@ static ferry_status take_from_host(fy_op *op, const fy_filter *filter, int64_t s
     return status;
 }
 
-/* A kernel could not refuse a weight that overflows f32, so these are fetched, with a wait. */
-static ferry_status take_through_host(fy_op *op, const fy_filter *filter, int64_t start,
-                                      const fy_operand *mask, bool reversed) {
-    double *values = malloc((size_t)mask->extent.count * sizeof *values);
-    if (!values) return fy_no_host_memory();
-
-    ferry_array fetched =
-        ferry_wrap(values, FERRY_F64, ferry_array_shape(mask->array), NULL, FERRY_READ_WRITE);
-    fy_operand on_host;
-    ferry_status status = ferry_copy(op->queue, fetched, mask->array);
-    if (!status) status = fy_op_input(op, "weights", fetched, &on_host);
-    if (!status) status = take_from_host(op, filter, start, &on_host, reversed);
-    free(values);
-    return status;
-}
-
 ferry_status fy_weights_take(fy_op *op, const fy_filter *filter, int64_t start,
                              const fy_operand *mask, bool reversed) {
     ferry_array view = mask->array;
 
     if (!mask->block) return take_from_host(op, filter, start, mask, reversed);
-    if (view.type == FERRY_F64) return take_through_host(op, filter, start, mask, reversed);
     for (int axis = 0; axis < view.ndim && reversed; axis++)
         view = ferry_view_step(view, axis, -1);
 
