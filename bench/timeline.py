@@ -25,7 +25,9 @@ def last_stream(path: Path) -> tuple[str, Slice, list[Slice]]:
     events = json.loads(path.read_text())
     timed = [each for each in events if each["ph"] == "X"]
     slices = [Slice(e["cat"], e["tid"], e["ts"], e["ts"] + e["dur"]) for e in timed]
-    calls = [made for made, event in zip(slices, timed, strict=True) if event["name"] == "ferry_stream"]
+    calls = [
+        made for made, event in zip(slices, timed, strict=True) if event["name"] == "ferry_stream"
+    ]
     if not calls:
         raise SystemExit(f"{path} has no call of ferry_stream")
 
