@@ -45,9 +45,9 @@ int main(int argc, char **argv) {
     }
 
     int64_t count = (int64_t)mebibytes << 18;
-    float *seeds = malloc(2 * (size_t)count * sizeof *seeds);
+    float *seeds = calloc(2 * (size_t)count, sizeof *seeds);
     if (!seeds) {
-        perror("malloc");
+        perror("calloc");
         return 1;
     }
     for (int64_t i = 0; i < count; i++)

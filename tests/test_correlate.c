@@ -140,7 +140,7 @@ CASE(an_f64_mask_on_the_device_is_not_waited_for) {
     ferry_queue *producer = open_sibling();
     ferry_signal *signal = NULL;
     const double weight = -1e39;
-    float results[16];
+    float results[16] = {0};
 
     OK(ferry_fill(q, in, 1));
     OK(ferry_fill(q, mask, weight));
