@@ -7,7 +7,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 
 # It takes only the loader from the static library, and keeps its copy to itself.
 add_library(test_driver SHARED driver/forward.c driver/disguise.c driver/limits.c driver/memo.c
-  driver/refusals.c driver/shadow.c)
+  driver/clock.c driver/refusals.c driver/shadow.c)
 target_link_libraries(test_driver PRIVATE ferry_static ferry_internal)
 target_link_options(test_driver PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")

@@ -128,6 +128,14 @@ def test_names_are_escaped_and_threads_keep_their_lines():
     assert len({each["line"] for each in among(slices, name="ferry_run")}) == 5
 
 
+def test_a_queue_keeps_its_order_on_an_unsteady_clock():
+    np.save("x.npy", np.zeros(5000, dtype="f4"))
+    ferry(*RUN, "--stream", "--chunk", 13, env=steered("clock=jitter", FERRY_TRACE="trace.json"))
+    kernels = [each for each in read_trace() if each["cat"] == "kernel"]
+    assert kernels == among(kernels)
+    assert [each["args"]["items"] for each in kernels] == [13] * 384 + [8]
+
+
 def test_time_prints_the_summary():
     done = ferry(*RUN, "--global", COUNT, "--time", env=with_own_memory(FERRY_THREADS=2))
     rows = [line.split() for line in done.stderr.decode().splitlines() if "saxpy" in line]

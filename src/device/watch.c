@@ -26,7 +26,10 @@ struct fy_watched {
     fy_track track;
     command *first;
     command *last;
+
+    /* Of the latest command: its start on the device's clock, and where it was placed. */
     int64_t last_start;
+    int64_t last_shift;
     int64_t last_end;
 };
 
@@ -96,11 +99,15 @@ static bool place(fy_watched *queue, command *ended) {
     int64_t latest = fy_min(queued ? slice->end - queued : INT64_MAX, fy_now() - end);
     *offset = fy_max(earliest, *offset ? fy_min(*offset, latest) : earliest);
 
-    /* Commands of one queue do not overlap, even when the offset has just moved. */
-    slice->start = start + *offset;
-    if (slice->start >= queue->last_start) slice->start = fy_max(slice->start, queue->last_end);
+    /* Commands of one queue do not overlap, even when the offset has just moved. Two threads may
+     * have listed theirs in the wrong order, and then the earlier one moves as the later one did.
+     */
+    bool in_order = start >= queue->last_start;
+    slice->start = in_order ? fy_max(start + *offset, queue->last_end) : start + queue->last_shift;
     slice->end = slice->start + (end - start);
-    queue->last_start = slice->start;
+    if (!in_order) return true;
+    queue->last_start = start;
+    queue->last_shift = slice->start - start;
     queue->last_end = slice->end;
     return true;
 }

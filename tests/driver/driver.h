@@ -10,6 +10,7 @@
  *   optimizer=broken      fail builds that lack -cl-opt-disable
  *   memory=BYTES          fail the first use of a buffer that is larger
  *   shadow=mend           tell Oclgrind that every buffer is set; see shadow.c
+ *   clock=jitter          misstate when every other command was queued
  *   group_limit=N         report no larger work-group than this, and refuse to launch one
  *   f64=none              leave out cl_khr_fp64, and fail builds that name `double`
  *   extras=none           fail builds that use inline assembly, or clang's builtins for caches

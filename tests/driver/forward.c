@@ -73,6 +73,7 @@ static void start(void) {
     limits_start(&forward);
     refusals_start(&forward);
     shadow_start(&forward);
+    clock_start(&forward);
     memo_start(&forward);
 }
 

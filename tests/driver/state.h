@@ -20,6 +20,9 @@ long refusals_so_far(void);
 /* Likewise for the setting `shadow`. */
 void shadow_start(fy_table *table);
 
+/* Likewise for the setting `clock`. */
+void clock_start(fy_table *table);
+
 /* Likewise for the setting `memo`. */
 void memo_start(fy_table *table);
 
