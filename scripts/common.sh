@@ -53,6 +53,11 @@ discrete_runs() {
     sed 's/.*/^&_discrete$/' | paste -s -d '|'
 }
 
+# gpu_shapes NAME prints that pattern for the suites of build/NAME that compile the ops' kernels.
+gpu_shapes() {
+    echo test_sweeps | cat - "build/$1/data/op-suites" | discrete_runs
+}
+
 # run_tests NAME [CTEST OPTION...]
 run_tests() {
     (cd "build/$1" && ctest --output-on-failure --no-tests=error --timeout 600 -j "$(nproc)" "${@:2}")
