@@ -140,10 +140,10 @@ static ferry_status drive(ring *shared, bus *state) {
 
 /* Stores that bypass the caches are faster for each thread, but go through main memory, which many
  * threads then fight the bus for. And the bus is slow to read lines that are still in a core's own
- * cache, as all of a short upload would be. */
+ * cache, as much of an upload of a few rings would be. */
 static bool should_stream(const fy_crossing *crossing, const fy_team *team) {
     return fy_team_size(team) < FY_MANY_THREADS ||
-           (crossing->upload && crossing->layout.bytes <= FY_RING_SIZE);
+           (crossing->upload && crossing->layout.bytes <= 4 * FY_RING_SIZE);
 }
 
 ferry_status fy_stage_through(const fy_crossing *crossing, fy_depot *depot) {
