@@ -97,24 +97,43 @@ def tally(bars: list[Bar | None]) -> str:
 
 def missed_floors(results: Results) -> list[str]:
     judged = VERDICTS[results.part](results) if results.part in VERDICTS else []
-    return [each.work for each in judged if each.floor and each.floor.met is False]
+    missed = [each for each in judged if each.floor and each.floor.met is False]
+    works = [each.work for each in missed]
+    return [
+        f"{each.work} against {each.against}" if works.count(each.work) > 1 else each.work
+        for each in missed
+    ]
 
 
-def overview(everything: list[Results]) -> str:
+def section_link(kind: str, part: str) -> str:
+    title = TITLES[part].format(kind.upper())
+    return f"[{title}](#{title.lower().replace(' ', '-')})"
+
+
+def overview_cells(results: Results) -> list[str]:
+    judged = VERDICTS[results.part](results)
+    rows = results.own("device") if results.part in PARTS else []
+    missed = ", ".join(missed_floors(results))
+    return [
+        f"{len(lost(results, rows))} of {len(races(results, rows))}" if rows else "",
+        tally([each.floor for each in judged]) + (missed and f"; **missed**: {missed}"),
+        tally([each.goal for each in judged]),
+    ]
+
+
+def overview(sections: dict[tuple[str, str], Results | None], old: str) -> str:
+    """Sections are by kind of device and part. One with no results keeps its line of `old`."""
+    cells = ([cell.strip() for cell in line.split("|")[1:-1]] for line in old.splitlines())
+    kept = {line[0]: line for line in cells if line}
     lines = []
-    for results in (each for each in everything if each.part in TITLES):
-        title = TITLES[results.part].format(results.kind.upper())
-        judged = VERDICTS[results.part](results)
-        rows = results.own("device") if results.part in PARTS else []
-        missed = ", ".join(missed_floors(results))
-        lines.append(
-            [
-                f"[{title}](#{title.lower().replace(' ', '-')})",
-                f"{len(lost(results, rows))} of {len(races(results, rows))}" if rows else "",
-                tally([each.floor for each in judged]) + (missed and f"; **missed**: {missed}"),
-                tally([each.goal for each in judged]),
-            ]
-        )
+    for (kind, part), results in sections.items():
+        if part not in TITLES:
+            continue
+        link = section_link(kind, part)
+        if results:
+            lines.append([link, *overview_cells(results)])
+        elif link in kept:
+            lines.append(kept[link])
     return table(
         ["Section", "Cases lost to a peer, on the device", "Floors met", "Goals met"], lines
     )

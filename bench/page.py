@@ -13,13 +13,18 @@ class Page:
         self.pictures: dict[str, str] = {}
         self.unwritten: list[str] = re.findall(r"^<!-- begin (.*) -->$", self.text, re.MULTILINE)
 
-    def replace(self, name: str, section: str) -> None:
+    def split(self, name: str) -> tuple[str, str, str]:
+        """The text up to a section, the section, and the rest."""
         begin, end = (f"<!-- {edge} {name} -->\n" for edge in ("begin", "end"))
         before, _, rest = self.text.partition(begin)
-        _, found, after = rest.partition(end)
+        section, found, after = rest.partition(end)
         if not found:
             raise SystemExit(f"{self.path} lacks the lines {begin.strip()} and {end.strip()}")
-        self.text = f"{before}{begin}\n{section}\n{end}{after}"
+        return before + begin, section, end + after
+
+    def replace(self, name: str, section: str) -> None:
+        before, _, after = self.split(name)
+        self.text = f"{before}\n{section}\n{after}"
         self.unwritten = [each for each in self.unwritten if each != name]
 
     def save(self) -> None:

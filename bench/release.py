@@ -138,7 +138,9 @@ def write_pages(arguments: argparse.Namespace) -> None:
         print(f"{kind} {part}: {machine(results)}\n{remarks(results)}", end="")
         for work in headlines.missed_floors(results):
             print(f"- Below its floor: {work}")
-    page.replace("overview", headlines.overview(list(found.values())))
+    sections = {(kind, part): None for kind, parts in PUBLISHED.items() for part in parts}
+    _, old_overview, _ = page.split("overview")
+    page.replace("overview", headlines.overview({**sections, **found}, old_overview))
     fill_readme(readme, {part: each for (kind, part), each in found.items() if kind == "gpu"})
 
     page.save()

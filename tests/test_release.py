@@ -139,6 +139,18 @@ def test_every_section_is_written_or_named():
     assert write(status=0)[1] == page
 
 
+def test_a_section_with_no_results_keeps_its_line_of_the_overview():
+    def overview(page):
+        return page.partition("<!-- end overview -->")[0].splitlines()
+
+    before = overview(Path("docs/performance.md").read_text().replace(TIMES, "x"))
+    measure("launches")
+    after = overview(write()[1])
+
+    new = "| [Launching and building](#launching-and-building) |  | 5 of 5 | 2 of 5 |"
+    assert after == [new if "[Launching and building]" in line else line for line in before]
+
+
 def test_a_program_that_dies_loses_only_its_own_figures():
     said = measure("transfers", "launches", dies=["download", "FERRY_TRACE"])
     _, page, _ = write()
